@@ -1,0 +1,1 @@
+"""Adaptive n-gram language models."""

@@ -1,0 +1,1 @@
+"""Errors, compiled kernels, threads and the file container."""

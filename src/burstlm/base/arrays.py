@@ -1,0 +1,27 @@
+"""Array types, and the integer width that a job needs."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Bytes: TypeAlias = NDArray[np.uint8]
+Ids: TypeAlias = NDArray[np.int32]
+Indexes: TypeAlias = NDArray[np.signedinteger[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+
+NARROW_LIMIT = 2**31 - 1
+
+
+def index_type(largest: int) -> type[np.signedinteger[Any]]:
+    """The narrowest type for counts or positions up to `largest`."""
+    return np.int32 if largest <= NARROW_LIMIT else np.int64
+
+
+def starts_of(sizes: Array, dtype: Any = np.int64) -> Indexes:
+    """Where each of a row of blocks starts, and where the last one ends."""
+    starts = np.empty(len(sizes) + 1, dtype)
+    starts[0] = 0
+    np.cumsum(sizes, dtype=dtype, out=starts[1:])
+    return starts

@@ -1,0 +1,19 @@
+"""The one exception that users meet."""
+
+import importlib
+from types import ModuleType
+
+
+class BurstlmError(ValueError):
+    """Bad input or a bad setting. The message gives the place, the cause and the remedy."""
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise BurstlmError(
+            f"{purpose} needs {module.partition('.')[0]}. "
+            f'In the burstlm folder, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,60 @@
+"""Processor operations that Numba lacks. Only kernels can call them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as _intrinsic
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
+
+_BYTE_POINTER = ir.IntType(8).as_pointer()
+
+
+def _element_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    index = context.cast(builder, arguments[1], signature.args[1], types.int64)
+    return builder.gep(data, [index])
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the cache. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = _element_pointer(context, builder, signature, arguments)
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(pointer, _BYTE_POINTER), flag(0), flag(3), flag(1)])
+        return context.get_dummy_value()
+
+    return types.none(array, index), generate
+
+
+@intrinsic
+def load_uint64(typing: Any, array: Any, index: Any) -> Any:
+    """The eight bytes from `array[index]` on, lowest first. The caller makes sure they exist."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = _element_pointer(context, builder, signature, arguments)
+        return builder.load(builder.bitcast(pointer, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(array, index), generate
+
+
+def _bit_counter(operation: str) -> Callable[..., Any]:
+    def define(typing: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            wide = context.cast(builder, arguments[0], value, types.uint64)
+            return getattr(builder, operation)(wide, cgutils.false_bit)
+
+        return types.int64(value), generate
+
+    return intrinsic(define)
+
+
+leading_zeros = _bit_counter("ctlz")  # Of 64 bits; 64 for zero.
+trailing_zeros = _bit_counter("cttz")

@@ -1,0 +1,1 @@
+"""The command line. It imports Numba only once a command runs."""

@@ -1,0 +1,1 @@
+"""Counts, smoothing, the backoff model and ARPA files."""
