@@ -58,3 +58,41 @@ def _bit_counter(operation: str) -> Callable[..., Any]:
 
 leading_zeros = _bit_counter("ctlz")  # Of 64 bits; 64 for zero.
 trailing_zeros = _bit_counter("cttz")
+
+
+@intrinsic
+def atomic_add(typing: Any, array: Any, index: Any, amount: Any) -> Any:
+    """Add to the integer `array[index]` while other threads may do the same."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = _element_pointer(context, builder, signature, arguments)
+        value = context.cast(builder, arguments[2], amount, array.dtype)
+        builder.atomic_rmw("add", pointer, value, "monotonic")
+        return context.get_dummy_value()
+
+    return types.none(array, index, amount), generate
+
+
+@intrinsic
+def stack_array(typing: Any, size: Any, dtype: Any) -> Any:
+    """Scratch space of a small constant size, far cheaper than `np.empty`. Never return it."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+    kind = types.Array(dtype.instance_type, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            data = builder.alloca(context.get_data_type(kind.dtype), size.literal_value)
+        return flat_array(context, builder, kind, data, ir.IntType(64)(size.literal_value))
+
+    return kind(size, dtype), generate
+
+
+def flat_array(context: Any, builder: Any, kind: Any, data: Any, length: Any) -> Any:
+    """For intrinsics: an array over memory that it does not own."""
+    from numba.np.arrayobj import populate_array  # Slow to import, and only for compiling.
+
+    view = context.make_array(kind)(context, builder)
+    step = ir.IntType(64)(kind.dtype.bitwidth // 8)
+    populate_array(view, data, [length], [step], step, meminfo=None)
+    return view._getvalue()

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 
 from burstlm.base.arrays import Array
-from burstlm.base.machine import intrinsic
+from burstlm.base.machine import flat_array, intrinsic
 
 Address = NewType("Address", int)
 
@@ -53,15 +53,11 @@ def table_array(typing: Any, address: Any, index: Any, dtype: Any) -> Any:
     kind = types.Array(dtype.instance_type, 1, "C")
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        from numba.np.arrayobj import populate_array  # Slow to import, and only for compiling.
-
         number = ir.IntType(64)
         twice = builder.mul(arguments[1], number(2))
         data, size = (_entry(builder, arguments[0], builder.add(twice, number(i))) for i in (1, 2))
-        step = number(kind.dtype.bitwidth // 8)
-        view = context.make_array(kind)(context, builder)
-        pointer = builder.inttoptr(data, view.data.type)
-        populate_array(view, pointer, [builder.udiv(size, step)], [step], step, meminfo=None)
-        return view._getvalue()
+        pointer = builder.inttoptr(data, context.get_data_type(kind.dtype).as_pointer())
+        length = builder.udiv(size, number(kind.dtype.bitwidth // 8))
+        return flat_array(context, builder, kind, pointer, length)
 
     return kind(types.int64, types.int64, dtype), generate

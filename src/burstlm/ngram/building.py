@@ -1,0 +1,57 @@
+"""Laying sorted n-grams out as a trie, a range at a time. Weights start at zero."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from burstlm.base import threads
+from burstlm.base.arrays import Ids, Indexes
+from burstlm.ngram.lookup import index_children
+from burstlm.ngram.nodes import FIRST_CHILD
+from burstlm.ngram.trie import Level, Trie, level_shapes
+
+
+class TrieBuilder:
+    """Takes each level's nodes in ranges, in any order and from any thread."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        shapes = [level_shapes(size, level, len(sizes)) for level, size in enumerate(sizes)]
+        self.levels = [
+            Level(np.zeros(records, np.int32), np.zeros(slots, np.uint32), np.zeros(0, np.int64))
+            for records, slots in shapes
+        ]
+        self._wraps: list[list[int]] = [[] for _ in sizes]
+
+    def place(self, level: int, start: int, words: Ids, child_starts: Indexes | None) -> None:
+        """Set the nodes from `start` on. `child_starts` has one more entry than `words`."""
+        stop = start + len(words)
+        self.levels[level].words[start:stop] = words
+        if child_starts is not None:
+            self.levels[level].records[start : stop + 1, FIRST_CHILD] = child_starts  # Low bits.
+            for wrap in range(int(child_starts[0]) >> 32, int(child_starts[-1]) >> 32):
+                self._wraps[level].append(start + int(child_starts.searchsorted((wrap + 1) << 32)))
+
+    def finish(self) -> Trie:
+        trie = Trie(
+            [
+                Level(level.records, level.slots, np.array(sorted(wraps), np.int64))
+                for level, wraps in zip(self.levels, self._wraps, strict=True)
+            ]
+        )
+        for index, level in enumerate(trie.levels[:-1]):
+            threads.run(partial(index_children, trie.address, index), level.parent_ranges())
+        return trie
+
+
+def build_trie(words: Sequence[Ids], child_starts: Sequence[Indexes]) -> Trie:
+    """From whole levels: each node's word and, below the top level, where its children start."""
+    builder = TrieBuilder([len(level_words) for level_words in words])
+
+    def place(level: int, start: int, stop: int) -> None:
+        starts = child_starts[level][start : stop + 1] if level + 1 < len(words) else None
+        builder.place(level, start, words[level][start:stop], starts)
+
+    for level, level_words in enumerate(words):
+        threads.run(partial(place, level), threads.even_ranges(len(level_words)))
+    return builder.finish()

@@ -1,0 +1,72 @@
+"""The recursion that interpolated smoothers share.
+
+    P(w | context) = own share of w + the context's weight * P(w | shorter context)
+
+It ends in a uniform distribution. Chen and Goodman (1998), section 2.8.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from burstlm.base import threads
+from burstlm.base.arrays import Floats, Indexes
+from burstlm.base.kernel import kernel
+from burstlm.base.machine import prefetch
+from burstlm.base.messages import progress
+from burstlm.ngram.trie import Trie
+from burstlm.text.markers import BEGIN
+
+Shares: TypeAlias = Callable[[Indexes, Indexes], tuple[Floats, Floats]]
+"""From some contexts' counts, and where each context's start, to the words' own shares and the
+contexts' weights, as float32. A context with no counts weighs 1."""
+
+_RANGE_SIZE = 1 << 16
+
+
+def interpolate(
+    trie: Trie, links: Sequence[Indexes], counts: Sequence[Indexes], shares: Sequence[Shares]
+) -> None:
+    """Fill in a trie's weights, given each level's suffix links, counts and smoother."""
+    shorter, weight = shares[0](counts[0], np.array([0, len(counts[0])]))
+    shorter += weight / (len(shorter) - 1)
+    shorter[BEGIN] = 0
+    _store_logs(shorter, trie.levels[0].logprobs)
+
+    def fill(level: int, shorter: Floats, longer: Floats | None, start: int, stop: int) -> None:
+        contexts = trie.levels[level - 1]
+        starts = contexts.child_starts(start, stop)
+        children = slice(starts[0], starts[-1])
+        starts -= starts[0]
+        probabilities, weights = shares[level](counts[level][children], starts)
+        _add_shorter(probabilities, weights, starts, links[level][children], shorter)
+        _store_logs(probabilities, trie.levels[level].logprobs[children])
+        _store_logs(weights, contexts.backoffs[start:stop])
+        if longer is not None:
+            longer[children] = probabilities
+        advance(len(probabilities))
+
+    with progress("Smoothing", sum(trie.sizes[1:])) as advance:
+        for level in range(1, trie.order):
+            longer = np.empty(trie.sizes[level], np.float32) if level + 1 < trie.order else None
+            ranges = trie.levels[level - 1].parent_ranges(_RANGE_SIZE)
+            threads.run(partial(fill, level, shorter, longer), ranges)
+            shorter = shorter if longer is None else longer
+
+
+def _store_logs(values: Floats, column: Floats) -> None:
+    with np.errstate(divide="ignore"):
+        column[:] = np.log10(values)
+
+
+@kernel
+def _add_shorter(
+    probabilities: Floats, weights: Floats, starts: Indexes, links: Indexes, shorter: Floats
+) -> None:
+    for context in range(len(weights)):
+        for child in range(starts[context], starts[context + 1]):
+            prefetch(shorter, links[min(child + 48, len(links) - 1)])
+            mixed = probabilities[child] + weights[context] * shorter[links[child]]
+            probabilities[child] = min(mixed, 1)  # Rounding must not give a positive logarithm.

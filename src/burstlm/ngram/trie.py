@@ -1,0 +1,185 @@
+"""The one representation of a backoff model, whatever made it. nodes.py has the layout."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from burstlm.base import threads
+from burstlm.base.arrays import Array, Floats, Ids, Indexes
+from burstlm.base.kernel import kernel
+from burstlm.base.table import Address, ArrayTable
+from burstlm.ngram.lookup import slot_count
+from burstlm.ngram.nodes import (
+    BACKOFF,
+    FIRST_CHILD,
+    LOGPROB,
+    WORD,
+    children_of,
+    order_of,
+    word_of,
+)
+
+MAX_ORDER = 64
+
+
+@dataclass(frozen=True)
+class Level:
+    """The n-grams of one length. `words`, `logprobs` and `backoffs` are views of the records."""
+
+    records: Array
+    """A row for each node, and one more to end the last node's children."""
+    slots: Array
+    wraps: Indexes
+
+    def __len__(self) -> int:
+        return len(self.records) - 1
+
+    @property
+    def words(self) -> Ids:
+        return self.records[:-1, WORD]
+
+    @property
+    def logprobs(self) -> Floats:
+        """log10 P(word | context); -inf for zero."""
+        return self.records[:-1, LOGPROB].view(np.float32)
+
+    @property
+    def backoffs(self) -> Floats:
+        """log10 of the shorter context's weight after this n-gram. Below the top level only."""
+        return self.records[:-1, BACKOFF].view(np.float32)
+
+    def child_starts(self, start: int, stop: int) -> Indexes:
+        """Where the children of each node `start..stop` begin, and where the last one's end."""
+        starts = self.records[start : stop + 1, FIRST_CHILD].view(np.uint32).astype(np.int64)
+        for wrap in self.wraps:
+            starts[max(wrap - start, 0) :] += 1 << 32
+        return starts
+
+    def first_child(self, node: int) -> int:
+        return int(self.child_starts(node, node)[0])
+
+    def parents_of(self, children: Indexes) -> Indexes:
+        """The nodes whose children these are, by bisection: for a few nodes at a time."""
+        low, high = np.zeros(len(children), np.int64), np.full(len(children), len(self))
+        for _ in range(len(self).bit_length()):
+            middle = (low + high) >> 1
+            above = self.wraps.searchsorted(middle, "right") << 32
+            before = self.records[middle, FIRST_CHILD].view(np.uint32) + above <= children
+            low, high = np.where(before, middle, low), np.where(before, high, middle)
+        return low
+
+    def parent_ranges(self, size: int | None = None) -> list[tuple[int, int]]:
+        """Ranges of nodes with about `size` children each, and no more nodes than that."""
+        size = size or threads.RANGE_SIZE
+        by_children = self.parents_of(np.arange(size, self.first_child(len(self)), size))
+        cuts = sorted({*range(0, len(self), size), *by_children.tolist(), len(self)})
+        return list(pairwise(cuts))
+
+
+class Trie:
+    """Every listed n-gram with its probability and backoff weight.
+
+    Each n-gram's context is listed too. Its suffix need not be.
+    """
+
+    def __init__(self, levels: Sequence[Level]) -> None:
+        self.levels = list(levels)
+        self.order = len(levels)
+        self._table = ArrayTable(list(self.sections().values()))
+        self.address = self._table.address
+
+    def __reduce__(self) -> tuple[type["Trie"], tuple[list[Level]]]:
+        return Trie, (self.levels,)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(level) for level in self.levels]
+
+    def copy(self) -> "Trie":
+        """The same n-grams, with weights that can be changed on their own."""
+        return Trie([Level(np.array(each.records), each.slots, each.wraps) for each in self.levels])
+
+    def rows(self, level: int, start: int, stop: int) -> Ids:
+        """The word ids of the nodes `start..stop` of a level, an n-gram to a row."""
+        ancestors = np.full(level + 1, start, np.int64)
+        for above in reversed(range(level)):
+            ancestors[above] = self.levels[above].parents_of(ancestors[above + 1 :][:1])[0]
+        rows = np.empty((stop - start, level + 1), np.int32)
+        _fill_rows(self.address, ancestors, rows)
+        return rows
+
+    def sections(self) -> dict[str, Array]:
+        return {
+            f"{length}/{name}": getattr(level, name)
+            for length, level in enumerate(self.levels, 1)
+            for name in ("records", "slots", "wraps")
+        }
+
+    @classmethod
+    def from_sections(cls, sections: Mapping[str, Array]) -> "Trie":
+        """Raises KeyError or ValueError unless kernels can read the arrays safely."""
+        levels = [
+            Level(*(sections[f"{length}/{name}"] for name in ("records", "slots", "wraps")))
+            for length in range(1, len(sections) // 3 + 1)
+        ]
+        if not 1 <= len(levels) <= MAX_ORDER:
+            raise ValueError(f"it has {len(levels)} orders")
+        for index, level in enumerate(levels):
+            found = [(each.dtype, each.shape) for each in (level.records, level.slots, level.wraps)]
+            shapes = [*level_shapes(len(level), index, len(levels)), (len(level.wraps),)]
+            if len(level) < 0 or found != list(zip(_LEVEL_TYPES, shapes, strict=True)):
+                raise ValueError(f"its {index + 1}-grams have the wrong shape")
+        trie = cls(levels)
+        for index in range(trie.order):
+            trie._require_in_bounds(index)
+        return trie
+
+    def _require_in_bounds(self, level: int) -> None:
+        next_size = sum(self.sizes[level + 1 : level + 2])
+        sound = threads.run(
+            lambda start, stop: _in_bounds(
+                self.address, level, start, stop, len(self.levels[0]), next_size
+            ),
+            threads.even_ranges(len(self.levels[level])),
+        )
+        spans_next = not next_size or self.levels[level].first_child(self.sizes[level]) == next_size
+        if not all(sound) or not spans_next or (next_size and self.levels[level].first_child(0)):
+            raise ValueError(f"its {level + 1}-grams point outside the model")
+
+
+_LEVEL_TYPES = (np.dtype(np.int32), np.dtype(np.uint32), np.dtype(np.int64))
+
+
+def level_shapes(size: int, level: int, order: int) -> tuple[tuple[int, int], tuple[int]]:
+    """The shapes of a level's records and slots."""
+    return (size + 1, 4 if level + 1 < order else 2), (slot_count(size) if level else 0,)
+
+
+@kernel
+def _in_bounds(
+    trie: Address, level: int, start: int, stop: int, vocabulary_size: int, next_size: int
+) -> bool:
+    sound = True
+    for node in range(start, stop):
+        sound &= (word_of(trie, level, node) >= 0) & (word_of(trie, level, node) < vocabulary_size)
+        if level + 1 < order_of(trie):
+            first, count = children_of(trie, level, node)
+            sound &= first + count <= next_size
+    return sound
+
+
+@kernel
+def _fill_rows(trie: Address, ancestors: Indexes, rows: Ids) -> None:
+    last = len(ancestors) - 1
+    for row in range(len(rows)):
+        rows[row, last] = word_of(trie, last, ancestors[last])
+        for level in range(last - 1, -1, -1):
+            while True:
+                first, count = children_of(trie, level, ancestors[level])
+                if first + count > ancestors[level + 1]:
+                    break
+                ancestors[level] += 1
+            rows[row, level] = word_of(trie, level, ancestors[level])
+        ancestors[last] += 1
