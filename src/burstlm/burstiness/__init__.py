@@ -1,0 +1,1 @@
+"""Church's measurements of how words repeat within documents."""

@@ -1,0 +1,1 @@
+"""The inverted index that finds the documents nearest to a text."""
