@@ -4,6 +4,9 @@ It is UTF-8 with ASCII white space between tokens and a line end after each sent
 UTF-8 never uses, placed after a line end, mark where paragraphs and documents end.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from burstlm.base.arrays import Indexes
@@ -17,6 +20,10 @@ _LINE_END = ord("\n")
 _BEGIN_BYTES = int.from_bytes(b"<s>", "little")
 _END_BYTES = int.from_bytes(b"</s>", "little")
 _EACH_BYTE = 0x0101010101010101
+_LOW_BITS = 0x7F * _EACH_BYTE
+
+# Numba compiles a function again for each integer width and each constant that it is called with.
+widened: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 @inline
@@ -28,10 +35,10 @@ def is_space(byte: int) -> bool:
 def eight_bytes(data: bytes, position: int) -> int:
     """The bytes from `position` on as one integer, lowest first, with zeros past the end."""
     if position + 8 <= len(data):
-        return np.int64(load_uint64(data, position))  # type: ignore[return-value]
+        return widened(load_uint64(data, position))
     value = 0
     for offset in range(len(data) - position):
-        value |= np.int64(data[position + offset]) << (8 * offset)  # type: ignore[assignment]
+        value |= widened(data[position + offset]) << (8 * offset)
     return value
 
 
@@ -46,8 +53,10 @@ def token_end(data: bytes, position: int) -> int:
     """The first white space at or after `position`, or the end of `data`."""
     while True:
         chunk = eight_bytes(data, position)
-        # The lowest high bit flags the first byte below 33 (Anderson, Bit Twiddling Hacks).
-        low = (chunk - 33 * _EACH_BYTE) & ~chunk & (_EACH_BYTE << 7)
+        # Adding 95 to seven bits sets the eighth unless they are below 33. The sum is unsigned
+        # because Numba takes signed sums never to overflow.
+        high = widened(np.uint64(chunk & _LOW_BITS) + np.uint64(95 * _EACH_BYTE))
+        low = ~(high | chunk | _LOW_BITS)
         position += trailing_zeros(low) >> 3
         if position >= len(data):
             return len(data)
@@ -77,14 +86,16 @@ def split_sentences(data: bytes, position: int, spans: Indexes, count: int) -> t
         if (byte > 32 and byte < PARAGRAPH_END) or (byte < 32 and not is_space(byte)):
             stop = token_end(data, position)
             spans[2 * count], spans[2 * count + 1] = position, stop
-            if in_sentence or not _spells(data, position, stop, _BEGIN_BYTES, 3):
+            if in_sentence or not _spells(data, position, stop, _BEGIN_BYTES):
                 count += 1
             in_sentence = True
             position = stop + (stop < len(data) and data[stop] == 32)
             continue
         if in_sentence and (byte == _LINE_END or byte >= PARAGRAPH_END):
             last = 2 * count - 2
-            if count > line_start and _spells(data, spans[last], spans[last + 1], _END_BYTES, 4):
+            if count > line_start and _spells(
+                data, widened(spans[last]), widened(spans[last + 1]), _END_BYTES
+            ):
                 count -= 1
             spans[2 * count], spans[2 * count + 1] = position, position
             count += 1
@@ -95,5 +106,8 @@ def split_sentences(data: bytes, position: int, spans: Indexes, count: int) -> t
 
 
 @inline
-def _spells(data: bytes, start: int, stop: int, spelling: int, size: int) -> bool:
-    return stop - start == size and first_bytes(data, start, stop) == spelling
+def _spells(data: bytes, start: int, stop: int, spelling: int) -> bool:
+    return (
+        stop - start == (3 if spelling == _BEGIN_BYTES else 4)
+        and first_bytes(data, start, stop) == spelling
+    )

@@ -11,9 +11,9 @@ from burstlm.base.kernel import inline, kernel
 from burstlm.base.machine import prefetch
 from burstlm.base.table import Address, ArrayTable, table_array
 from burstlm.text.markers import END, FIRST_WORD, MARKERS, UNKNOWN
-from burstlm.text.spaced import first_bytes
+from burstlm.text.spaced import first_bytes, widened
 
-_SLOTS, _TEXT, _STARTS = range(3)
+_SLOTS, TEXT, STARTS = range(3)
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _LOW_HALF = 0xFFFFFFFF
 
@@ -62,6 +62,18 @@ class Vocabulary:
         )
         return range(first, past)
 
+    def ids_in(self, other: "Vocabulary") -> Ids:
+        """For each id here, the same word's id in `other`, or UNKNOWN."""
+        ids = np.empty(len(self), np.int32)
+        _find_words(other.address, self.text.tobytes(), self.starts, ids)
+        return ids
+
+    def subset(self, word_ids: Indexes) -> "Vocabulary":
+        """A vocabulary of the markers and these words."""
+        kept = np.arange(len(self)) < FIRST_WORD
+        kept[word_ids] = True
+        return Vocabulary(self.text[np.repeat(kept, np.diff(self.starts))])
+
     @property
     def address(self) -> Address:
         """For `find_word` and `look_up`. Valid while this vocabulary lives."""
@@ -71,14 +83,18 @@ class Vocabulary:
     def _table(self) -> ArrayTable:
         # Of tables built at once by several threads, all get the same one.
         known = self.__dict__.get("_built")
-        return known or self.__dict__.setdefault("_built", self._build_table())
+        return known or self.__dict__.setdefault(
+            "_built", index_words(self.text, self.starts, len(self))
+        )
 
-    def _build_table(self) -> ArrayTable:
-        # A slot is two cells: a word's first eight bytes, then its size above its id.
-        slots = np.zeros(2 << (2 * len(self)).bit_length(), np.int64)
-        table = ArrayTable([slots, self.text, self.starts])
-        _index_words(table.address)
-        return table
+
+def index_words(text: Bytes, starts: Indexes, count: int) -> ArrayTable:
+    """A hash table of the first `count` words, with room for as many as `starts` can hold."""
+    # A slot is two cells: a word's first eight bytes, then its size above its id.
+    slots = np.zeros(2 << (2 * (len(starts) - 1)).bit_length(), np.int64)
+    table = ArrayTable([slots, text, starts])
+    _index_words(table.address, text[: starts[count]].tobytes(), count)
+    return table
 
 
 @inline
@@ -98,8 +114,8 @@ def _find_slot(vocabulary: Address, data: bytes, start: int, stop: int, slot: in
         if slots[slot] == head and slots[slot + 1] >> 32 == stop - start:
             if stop - start <= 8:
                 break
-            text = table_array(vocabulary, _TEXT, np.uint8)
-            shift = table_array(vocabulary, _STARTS, np.int64)[slots[slot + 1] & _LOW_HALF] - start
+            text = table_array(vocabulary, TEXT, np.uint8)
+            shift = table_array(vocabulary, STARTS, np.int64)[slots[slot + 1] & _LOW_HALF] - start
             position = start + 8
             while position < stop and data[position] == text[position + shift]:
                 position += 1
@@ -109,16 +125,29 @@ def _find_slot(vocabulary: Address, data: bytes, start: int, stop: int, slot: in
     return slot
 
 
-@kernel
-def _index_words(vocabulary: Address) -> None:
+@inline
+def claim_word(vocabulary: Address, data: bytes, start: int, stop: int, new_id: int) -> int:
+    """The id of `data[start:stop]`. A word that has none gets `new_id`."""
     slots = table_array(vocabulary, _SLOTS, np.int64)
-    text = table_array(vocabulary, _TEXT, np.uint8)
-    starts = table_array(vocabulary, _STARTS, np.int64)
-    for word_id in range(len(starts) - 1):
-        start, stop = starts[word_id], starts[word_id + 1] - 1
-        slot = _find_slot(vocabulary, text, start, stop, _home(slots, text, start, stop))
-        slots[slot] = first_bytes(text, start, stop)
-        slots[slot + 1] = (stop - start) << 32 | word_id
+    slot = _find_slot(vocabulary, data, start, stop, _home(slots, data, start, stop))
+    if not slots[slot + 1]:
+        slots[slot] = first_bytes(data, start, stop)
+        slots[slot + 1] = (stop - start) << 32 | new_id
+    return slots[slot + 1] & _LOW_HALF
+
+
+@kernel
+def _index_words(vocabulary: Address, text: bytes, count: int) -> None:
+    starts = table_array(vocabulary, STARTS, np.int64)
+    for word_id in range(count):
+        claim_word(vocabulary, text, starts[word_id], starts[word_id + 1] - 1, word_id)
+
+
+@kernel
+def _find_words(vocabulary: Address, text: bytes, starts: Indexes, ids: Ids) -> None:
+    for index in range(len(ids)):
+        found = find_word(vocabulary, text, starts[index], starts[index + 1] - 1)
+        ids[index] = UNKNOWN if found < 0 else found
 
 
 @inline
@@ -136,12 +165,12 @@ def look_up(vocabulary: Address, data: bytes, spans: Indexes, tokens: Ids) -> No
     for batch in range(0, len(tokens), 128):
         batch_end = min(batch + 128, len(tokens))
         for index in range(batch, batch_end):
-            start, stop = spans[2 * index], spans[2 * index + 1]
+            start, stop = widened(spans[2 * index]), widened(spans[2 * index + 1])
             slot = _home(slots, data, start, max(stop, start + 1))
             prefetch(slots, slot)
             tokens[index] = slot >> 1
         for index in range(batch, batch_end):
-            start, stop = spans[2 * index], spans[2 * index + 1]
+            start, stop = widened(spans[2 * index]), widened(spans[2 * index + 1])
             if start == stop:
                 tokens[index] = END
             else:
