@@ -25,3 +25,15 @@ def starts_of(sizes: Array, dtype: Any = np.int64) -> Indexes:
     starts[0] = 0
     np.cumsum(sizes, dtype=dtype, out=starts[1:])
     return starts
+
+
+def block_sums(values: Array, starts: Indexes) -> Floats:
+    """The sum of each block of `values`, given the blocks' starts from zero. Some may be empty."""
+    sums = np.zeros(len(starts) - 1)
+    filled = starts[:-1] < starts[1:]
+    sums[filled] = np.add.reduceat(values, starts[:-1][filled], dtype=np.float64)
+    return sums
+
+
+def from_log10(logs: Floats) -> Floats:
+    return np.exp(logs * np.float64(np.log(10)))

@@ -17,3 +17,9 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
             f"{purpose} needs {module.partition('.')[0]}. "
             f'In the burstlm folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+def require_at_least(least: float, **settings: float) -> None:
+    for name, value in settings.items():
+        if not value >= least:
+            raise BurstlmError(f"{name.replace('_', ' ')} is {value}. Give {least} or more.")

@@ -32,13 +32,17 @@ class TrieBuilder:
             for wrap in range(int(child_starts[0]) >> 32, int(child_starts[-1]) >> 32):
                 self._wraps[level].append(start + int(child_starts.searchsorted((wrap + 1) << 32)))
 
-    def finish(self) -> Trie:
-        trie = Trie(
+    def unindexed(self) -> Trie:
+        """The trie, in which children can be listed but not yet looked up."""
+        return Trie(
             [
                 Level(level.records, level.slots, np.array(sorted(wraps), np.int64))
                 for level, wraps in zip(self.levels, self._wraps, strict=True)
             ]
         )
+
+    def finish(self) -> Trie:
+        trie = self.unindexed()
         for index, level in enumerate(trie.levels[:-1]):
             threads.run(partial(index_children, trie.address, index), level.parent_ranges())
         return trie

@@ -66,7 +66,7 @@ def counts_of_counts(counts: Indexes, largest: int) -> list[int]:
         ],
         threads.even_ranges(len(counts)),
     )
-    return np.sum([[0] * largest, *tallies], axis=0).tolist()
+    return np.array(tallies, np.int64).reshape(-1, largest).sum(axis=0).tolist()
 
 
 def estimate_discounts(counts: Indexes) -> Discounts | None:

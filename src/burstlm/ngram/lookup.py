@@ -8,7 +8,7 @@ the record, so a look-up is exact.
 
 import numpy as np
 
-from burstlm.base.arrays import Indexes
+from burstlm.base.arrays import Ids, Indexes
 from burstlm.base.kernel import inline, kernel
 from burstlm.base.machine import leading_zeros, prefetch
 from burstlm.base.table import Address
@@ -135,3 +135,12 @@ def find_children(
         prefetch_node(trie, level + 1, max(found[index], 0))
     for index in range(size):
         found[index] = _confirmed(trie, level, parents[index], words[index], found[index])
+
+
+@kernel
+def find_ngram(trie: Address, words: Ids) -> int:
+    """The node of level `len(words) - 1` that spells these words, or -1."""
+    node = np.int64(words[0]).item()
+    for level in range(len(words) - 1):
+        node = find_child(trie, level, node, np.int64(words[level + 1]).item())
+    return node

@@ -10,7 +10,7 @@ from burstlm.base.arrays import Bytes, Floats, Ids
 from burstlm.base.kernel import direct, kernel
 from burstlm.base.machine import stack_array
 from burstlm.base.table import Address
-from burstlm.ngram.lookup import BATCH, find_children
+from burstlm.ngram.lookup import BATCH, find_children, find_ngram
 from burstlm.ngram.nodes import backoff_of, logprob_of, order_of
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN, END
@@ -29,6 +29,13 @@ def score_tokens(trie: Trie, tokens: Ids) -> tuple[Floats, Bytes]:
     score = partial(score_range, trie.address, tokens, scores, lengths)
     threads.run(score, threads.even_ranges(len(tokens), _RANGE_SIZE))
     return scores, lengths
+
+
+def score_rows(trie: Trie, rows: Ids) -> Floats:
+    """log10 P(last word | the words before it) for each row, listed or not."""
+    scores = np.empty(len(rows), np.float32)
+    _score_rows(trie.address, np.ascontiguousarray(rows[:, -trie.order :]), scores)
+    return scores
 
 
 def score_texts(trie: Trie, vocabulary: Vocabulary, spaced: bytes, count: int) -> Floats:
@@ -85,6 +92,20 @@ def score_range(
             if not ends_listed and tokens[position] == END and lengths[position] == 1:
                 scores[position], lengths[position] = 0, 0
         start = first + size
+
+
+@kernel
+def _score_rows(trie: Address, rows: Ids, scores: Floats) -> None:
+    for index in range(len(rows)):
+        row, weight = rows[index], 0.0
+        for first in range(len(row)):
+            level = len(row) - first - 1
+            node = find_ngram(trie, row[first:])
+            if node >= 0:
+                scores[index] = weight + logprob_of(trie, level, node)
+                break
+            context = find_ngram(trie, row[first:-1])
+            weight += backoff_of(trie, level - 1, context) if context >= 0 else 0
 
 
 @kernel

@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 
 from burstlm.base import threads
-from burstlm.base.arrays import Indexes, index_type
+from burstlm.base.arrays import Floats, Indexes, index_type
 from burstlm.base.kernel import kernel
 from burstlm.base.machine import stack_array
 from burstlm.base.table import Address
 from burstlm.ngram.lookup import BATCH, find_children
 from burstlm.ngram.nodes import children_of, prefetch_node, word_of
+from burstlm.ngram.scoring import score_rows
 from burstlm.ngram.trie import Trie
 
 
@@ -25,6 +26,15 @@ def suffix_links(trie: Trie) -> list[Indexes]:
         link_range = partial(_link_children, trie.address, level, links[level], links[level + 1])
         threads.run(link_range, parents.parent_ranges())
     return links
+
+
+def shorter_logprobs(trie: Trie, level: int, links: Indexes, start: int, stop: int) -> Floats:
+    """For the nodes `start..stop`: log10 P(word | its context without the first word)."""
+    known = links[start:stop]
+    logprobs = trie.levels[level - 1].logprobs[known]
+    if (unlisted := known < 0).any():
+        logprobs[unlisted] = score_rows(trie, trie.rows(level, start, stop)[unlisted, 1:])
+    return logprobs
 
 
 @kernel

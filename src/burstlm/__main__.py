@@ -1,0 +1,3 @@
+from burstlm.cli.app import main
+
+main()

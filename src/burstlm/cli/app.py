@@ -1,0 +1,67 @@
+"""The `burstlm` command: its subcommands by task, and how failures are shown."""
+
+import io
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+import burstlm
+from burstlm.base.errors import BurstlmError
+from burstlm.cli import evaluate, models, predict, score, train
+from burstlm.cli.terminal import messages_on_stderr
+
+COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Make a model": {
+        "train": train.train,
+        "convert": models.convert,
+    },
+    "Use a model": {
+        "score": score.score,
+        "predict": predict.predict,
+        "distribution": predict.distribution,
+        "sample": predict.sample,
+    },
+    "Examine a model": {
+        "eval": evaluate.evaluate,
+        "info": models.info,
+        "check": models.check,
+    },
+}
+
+# Tracebacks with local variables could show what a person typed.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for group, commands in COMMANDS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=group)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"burstlm {burstlm.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Adaptive n-gram language models: train them, score text, and predict the next word."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would pipe a legacy code page.
+    try:
+        with messages_on_stderr():
+            app(arguments, prog_name="burstlm")
+    except BurstlmError as error:
+        sys.exit(f"burstlm: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"burstlm: {place}{error.strerror or error}.")
+    except MemoryError:
+        sys.exit("burstlm: there is not enough memory for this. Use a lower order or less text.")

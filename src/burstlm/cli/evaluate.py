@@ -1,0 +1,39 @@
+"""`burstlm eval`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import burstlm
+from burstlm.cli import text_options as options
+from burstlm.cli.model_options import (
+    ModelFile,
+    OtherCase,
+    OtherPunctuation,
+    OtherTokens,
+    open_model,
+)
+from burstlm.cli.output import AsJson, print_report
+
+
+def evaluate(
+    model: ModelFile,
+    text: Annotated[
+        list[Path],
+        typer.Argument(metavar="TEXT...", help="Files, folders, or - for standard input."),
+    ],
+    static: Annotated[bool, typer.Option("--static", help="The plain n-gram alone.")] = False,
+    tokens: OtherTokens = None,
+    lowercase: OtherCase = None,
+    punctuation: OtherPunctuation = None,
+    documents: options.Documents = None,
+    text_field: options.TextField = None,
+    encoding: options.Encoding = None,
+    format: options.Format = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure perplexity on a text."""
+    reading = burstlm.Reading(documents, text_field, encoding, format)
+    opened = open_model(model, tokens, lowercase, punctuation)
+    print_report(opened.evaluate(text, static=static, reading=reading), as_json)

@@ -1,0 +1,55 @@
+"""The arguments of every command that opens or writes a model."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+import burstlm
+from burstlm.base.errors import BurstlmError
+
+if TYPE_CHECKING:
+    from burstlm.model import Model
+
+_PANEL = "Tokens (by default the model's own; whitespace for ARPA)"
+
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A .blm or ARPA file.")]
+Output = Annotated[
+    Path,
+    typer.Option("--output", "-o", metavar="FILE", help="Ends in .blm, .arpa or .arpa.gz."),
+]
+OtherTokens = Annotated[
+    Literal["text", "whitespace", "chars"] | None,
+    typer.Option("--tokens", help="How to cut text into tokens.", rich_help_panel=_PANEL),
+]
+OtherCase = Annotated[
+    bool | None,
+    typer.Option("--lowercase/--keep-case", help="Fold case or not.", rich_help_panel=_PANEL),
+]
+OtherPunctuation = Annotated[
+    bool | None,
+    typer.Option(
+        "--punctuation/--no-punctuation", help="Keep or drop punctuation.", rich_help_panel=_PANEL
+    ),
+]
+
+
+def open_model(
+    path: Path,
+    tokens: str | None = None,
+    lowercase: bool | None = None,
+    punctuation: bool | None = None,
+) -> "Model":
+    model = burstlm.load(path)
+    asked = {"kind": tokens, "lowercase": lowercase, "punctuation": punctuation}
+    changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    return model.with_tokenizer(replace(model.tokenizer, **changes))
+
+
+def numbers(text: str, option: str) -> list[float]:
+    """The value of an option that takes numbers between commas."""
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise BurstlmError(f"{option} is {text!r}. Give numbers between commas.") from None

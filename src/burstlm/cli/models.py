@@ -1,0 +1,47 @@
+"""Commands on a model file alone: `convert`, `info` and `check`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from burstlm.cli.model_options import (
+    ModelFile,
+    OtherCase,
+    OtherPunctuation,
+    OtherTokens,
+    open_model,
+)
+from burstlm.cli.output import AsJson, print_report
+
+
+def convert(
+    model: ModelFile,
+    output: Annotated[Path, typer.Argument(metavar="OUT", help="Ends in .blm, .arpa or .arpa.gz.")],
+    tokens: OtherTokens = None,
+    lowercase: OtherCase = None,
+    punctuation: OtherPunctuation = None,
+) -> None:
+    """Convert between .blm and ARPA."""
+    from burstlm.storage import is_arpa_output
+
+    is_arpa_output(output)
+    open_model(model, tokens, lowercase, punctuation).save(output)
+
+
+def info(model: ModelFile, as_json: AsJson = False) -> None:
+    """Show a model's size and settings."""
+    print_report(open_model(model).info(), as_json)
+
+
+def check(
+    model: ModelFile,
+    tolerance: Annotated[float, typer.Option(help="How far from one a sum may be.")] = 1e-3,
+    as_json: AsJson = False,
+) -> None:
+    """Verify that every context sums to one. The exit status is 1 if not."""
+    result = open_model(model).check(tolerance)
+    print_report({"ok": result.ok, **asdict(result)}, as_json)
+    if not result.ok:
+        raise typer.Exit(1)

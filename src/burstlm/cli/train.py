@@ -1,0 +1,62 @@
+"""`burstlm train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import burstlm
+from burstlm.base.messages import notify
+from burstlm.cli import text_options as text
+from burstlm.cli.model_options import Output, numbers
+from burstlm.cli.output import AsJson, print_json
+
+
+def train(
+    corpus: Annotated[
+        list[Path],
+        typer.Argument(metavar="CORPUS...", help="Files, folders, or - for standard input."),
+    ],
+    output: Output,
+    order: Annotated[int, typer.Option(help="The length of the longest n-grams.")] = 5,
+    static: Annotated[bool, typer.Option("--static", help="The plain n-gram alone.")] = False,
+    discounts: Annotated[
+        str | None,
+        typer.Option(
+            metavar="D|D1,D2,D3",
+            help="Fixed discounts for every order, instead of estimated ones.",
+            rich_help_panel="Smoothing",
+        ),
+    ] = None,
+    tokens: text.Tokens = "text",
+    lowercase: text.Lowercase = False,
+    punctuation: text.Punctuation = True,
+    vocabulary: text.VocabularyFile = None,
+    vocabulary_size: text.VocabularySize = None,
+    min_count: text.MinCount = 1,
+    documents: text.Documents = None,
+    text_field: text.TextField = None,
+    encoding: text.Encoding = None,
+    format: text.Format = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a model on text."""
+    from burstlm.storage import is_arpa_output
+
+    to_arpa = is_arpa_output(output)
+    model = burstlm.train(
+        corpus,
+        order,
+        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+        static=static or to_arpa,
+        vocabulary=vocabulary,
+        vocabulary_size=vocabulary_size,
+        min_count=min_count,
+        discounts=None if discounts is None else numbers(discounts, "--discounts"),
+        reading=burstlm.Reading(documents, text_field, encoding, format),
+    )
+    model.save(output)
+    if as_json:
+        print_json(model.info())
+    else:
+        notify(f"Wrote {output}: order {order}, {sum(model.parts.trie.sizes):,} n-grams.")

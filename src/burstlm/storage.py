@@ -1,0 +1,112 @@
+"""What a model consists of, and its two file formats."""
+
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from burstlm.base import container
+from burstlm.base.arrays import Array
+from burstlm.base.errors import BurstlmError
+from burstlm.base.files import PathLike, require_writable
+from burstlm.base.messages import notify, progress
+from burstlm.ngram.trie import Trie
+from burstlm.text.markers import FIRST_WORD
+from burstlm.text.tokenizer import Tokenizer
+from burstlm.text.vocabulary import Vocabulary
+
+_ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz|zst))?$")
+_ARPA_TOKENIZER = Tokenizer("whitespace")
+
+
+@dataclass(frozen=True)
+class Parts:
+    vocabulary: Vocabulary
+    trie: Trie
+    tokenizer: Tokenizer
+    settings: dict[str, Any]
+    """How the model was made, as JSON values."""
+
+    def sections(self) -> dict[str, Array]:
+        ngrams = container.with_prefix("ngrams", self.trie.sections())
+        return {"vocabulary": self.vocabulary.text, **ngrams}
+
+    def description(self) -> dict[str, Any]:
+        return {"tokenizer": asdict(self.tokenizer), "training": self.settings}
+
+    def checksum(self) -> str:
+        return container.content_checksum(self.description(), self.sections())
+
+
+class Stored(NamedTuple):
+    """The file that a model is mapped from."""
+
+    path: Path
+    checksum: str
+
+
+def is_arpa_output(path: PathLike) -> bool:
+    """Which format a path asks for. Refuses one that could not be written."""
+    require_writable(path)
+    name = Path(path).name.lower()
+    if not name.endswith(".blm") and not _ARPA_NAME.search(name):
+        raise BurstlmError(
+            f"{path}: the extension decides a model's format. End it in .blm, .arpa or .arpa.gz."
+        )
+    return not name.endswith(".blm")
+
+
+def write_parts(path: PathLike, parts: Parts) -> None:
+    if not is_arpa_output(path):
+        with progress("Saving"):
+            container.write_container(path, parts.description(), parts.sections())
+        return
+    from burstlm.ngram.arpa.writing import write_arpa
+
+    write_arpa(path, parts.vocabulary, parts.trie)
+    if parts.tokenizer != _ARPA_TOKENIZER:
+        options = f"--tokens {parts.tokenizer.kind}" + " --lowercase" * parts.tokenizer.lowercase
+        options += " --no-punctuation" * (not parts.tokenizer.punctuation)
+        notify(f"ARPA does not record a tokenizer. Convert {path} back with {options}.")
+
+
+def read_parts(path: PathLike) -> tuple[Parts, Stored | None]:
+    if not Path(path).exists() or Path(path).is_dir():
+        raise BurstlmError(f"{path}: there is no such model file. Check the path.")
+    if Path(path).is_file() and (Path(path).suffix == ".blm" or container.is_container(path)):
+        return _read_container(path)
+    from burstlm.ngram.arpa.reading import read_arpa
+
+    return Parts(*read_arpa(path), _ARPA_TOKENIZER, {"source": "arpa"}), None
+
+
+def reopen_parts(stored: Stored) -> Parts:
+    parts, now = read_parts(stored.path)
+    if now != stored:
+        raise BurstlmError(f"{stored.path} has changed since it was loaded. Load it again.")
+    return parts
+
+
+def _read_container(path: PathLike) -> tuple[Parts, Stored]:
+    content = container.read_container(path)
+    try:
+        trie = Trie.from_sections(container.sections_under("ngrams", content.sections))
+        vocabulary = _checked_vocabulary(content.sections["vocabulary"], trie.sizes[0])
+        tokenizer = Tokenizer(**content.settings["tokenizer"])
+        parts = Parts(vocabulary, trie, tokenizer, dict(content.settings["training"]))
+    except KeyError as error:
+        raise container.damaged(path, f"it lacks {error}") from error
+    except (ValueError, TypeError) as error:
+        raise container.damaged(path, str(error).rstrip(".")) from error
+    return parts, Stored(Path(path).resolve(), content.checksum)
+
+
+def _checked_vocabulary(text: Array, size: int) -> Vocabulary:
+    if text.dtype == np.uint8 and text.ndim == 1:
+        text.tobytes().decode()
+        vocabulary = Vocabulary(text)
+        if len(vocabulary) == size >= FIRST_WORD and np.diff(vocabulary.starts).min() > 1:
+            return vocabulary
+    raise ValueError("its vocabulary does not match its n-grams")
