@@ -7,7 +7,7 @@ from burstlm.base.files import PathLike
 from burstlm.base.messages import notify
 from burstlm.model import Model
 from burstlm.ngram.counting import count_ngrams
-from burstlm.ngram.kneser_ney import FALLBACK_DISCOUNTS, checked_discounts, kneser_ney
+from burstlm.ngram.smoothing.kneser_ney import FALLBACK_DISCOUNTS, checked_discounts, kneser_ney
 from burstlm.ngram.trie import MAX_ORDER
 from burstlm.storage import Parts
 from burstlm.text.corpus import VocabularyLimits, read_corpus

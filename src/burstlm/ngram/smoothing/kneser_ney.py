@@ -12,7 +12,7 @@ from burstlm.base.errors import BurstlmError
 from burstlm.base.kernel import kernel
 from burstlm.base.machine import atomic_add, prefetch
 from burstlm.ngram.counting import Counts
-from burstlm.ngram.interpolation import interpolate
+from burstlm.ngram.smoothing.interpolation import interpolate
 from burstlm.ngram.suffixes import suffix_links
 from burstlm.text.markers import BEGIN
 

@@ -1,0 +1,1 @@
+"""From counts to probabilities. Every smoother writes into the same backoff trie."""
