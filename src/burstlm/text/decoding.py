@@ -3,7 +3,7 @@
 import codecs
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -39,6 +39,14 @@ def utf8(text: str) -> bytes:
         return text.encode()
     except UnicodeEncodeError:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+
+
+def joined_utf8(texts: Sequence[str], end: bytes) -> bytes:
+    """The texts, each followed by `end`."""
+    try:
+        return end.join([*map(str.encode, texts), b""])
+    except UnicodeEncodeError:
+        return end.join([*map(utf8, texts), b""])
 
 
 def count_lines(data: bytes) -> int:

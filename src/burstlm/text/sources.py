@@ -10,7 +10,7 @@ from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import Advance, progress
 from burstlm.text.decoding import BLOCK_BYTES, utf8
 from burstlm.text.inputs import Source, TextFile, inputs_of
-from burstlm.text.layout import with_blank_lines_marked
+from burstlm.text.layout import laid_out
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.records import file_records, given_records
 from burstlm.text.spaced import DOCUMENT_END, PARAGRAPH_END
@@ -41,7 +41,7 @@ class RawBlock(NamedTuple):
     """Each origin that starts here, after how many of the block's document marks."""
 
     def spaced(self, tokenizer: Tokenizer) -> bytes:
-        return tokenizer.spaced_utf8(with_blank_lines_marked(self.text, self.blank_line))
+        return tokenizer.spaced_utf8(laid_out(self.text, self.blank_line, tokenizer.kind == "text"))
 
 
 def spaced_blocks(

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from burstlm.base.errors import BurstlmError
-from burstlm.text.decoding import utf8
+from burstlm.text.characters import lowered, without_punctuation
+from burstlm.text.chars import VISIBLE_SPACE, spaced_chars
+from burstlm.text.decoding import joined_utf8, utf8
 from burstlm.text.markers import BEGIN, END, MARKERS
+from burstlm.text.prose import spaced_prose
+from burstlm.text.unfinished import last_token_start, unfinished_word
 
 Kind: TypeAlias = Literal["text", "whitespace", "chars"]
 
-_ASCII_SPACE = " \t\n\r\v\f"
+_NO_SPACE_BEFORE = frozenset(".,;:!?%)]}»›،؛؟।॥。、，！？")
+_NO_SPACE_AFTER = frozenset("([{«‹¿¡$£#")
 
 
 class SoFar(NamedTuple):
@@ -39,17 +44,26 @@ class Tokenizer:
 
     def spaced(self, text: str) -> bytes:
         """One document as spaced text, with no marks. Every "\\n" ends a sentence."""
+        if self.kind == "whitespace" and self.punctuation and not self.lowercase:
+            try:  # Two more calls would be a tenth of the time that scoring a sentence takes.
+                return text.encode()
+            except UnicodeEncodeError:
+                pass
         return self.spaced_utf8(utf8(text))
 
     def spaced_many(self, texts: Sequence[str]) -> bytes:
         """Each text as by `spaced`, followed by a line end and the mark that ends a document."""
-        return self.spaced_utf8(b"\n\xff".join([*map(utf8, texts), b""]))
+        return self.spaced_utf8(joined_utf8(texts, b"\n\xff"))
 
     def spaced_utf8(self, data: bytes) -> bytes:
         """`spaced` for valid UTF-8. Marks after line ends pass through."""
-        if self.kind != "whitespace" or self.lowercase or not self.punctuation:
-            raise BurstlmError("Only plain whitespace tokens are built so far.")
-        return data
+        if self.kind == "chars":
+            return self._spaced_chars(data, goes_on=False)
+        if self.kind == "text":
+            data = spaced_prose(data)  # Before lowering: capitals help to find sentence ends.
+        if not self.punctuation:
+            data = without_punctuation(data)
+        return lowered(data) if self.lowercase else data
 
     def sentences(self, text: str) -> list[list[str]]:
         sentences = []
@@ -62,11 +76,42 @@ class Tokenizer:
 
     def join(self, tokens: Iterable[str]) -> str:
         """The tokens of a sentence as text to show."""
-        return " ".join(tokens)
+        if self.kind == "chars":
+            return "".join(tokens).replace(VISIBLE_SPACE, " ")
+        return _joined_prose(tokens) if self.kind == "text" else " ".join(tokens)
 
     def so_far(self, text: str, typing: bool = False) -> SoFar:
-        """Text that may go on. With `typing`, a word that touches its end is unfinished."""
-        start = max(map(text.rfind, _ASCII_SPACE)) + 1 if typing else len(text)
-        spaced = self.spaced(text[:start])
-        last_line = spaced[spaced.rfind(b"\n") + 1 :].rsplit(None, 1)
-        return SoFar(spaced, last_line[-1:] not in ([], [b"</s>"]), text[start:], start)
+        """Text that may go on. With `typing`, a word that touches its end is unfinished.
+
+        A character is never unfinished, so `chars` gives no prefix.
+        """
+        prefix, start = "", len(text)
+        if typing and self.kind == "text":
+            prefix, start = unfinished_word(text)
+        elif typing and self.kind == "whitespace":
+            start = last_token_start(text)
+            prefix = utf8(text[start:]).decode()
+        if self.lowercase:
+            prefix = f"{prefix}a".lower()[:-1]  # Or a capital sigma would take its final form.
+        if self.kind == "chars":
+            spaced = self._spaced_chars(utf8(text), goes_on=True)
+        else:
+            spaced = self.spaced(text[:start])
+        last_token = spaced[spaced.rfind(b"\n") + 1 :].rsplit(None, 1)[-1:]
+        return SoFar(spaced, last_token not in ([], [b"</s>"]), prefix, start)
+
+    def _spaced_chars(self, data: bytes, goes_on: bool) -> bytes:
+        return spaced_chars(lowered(data) if self.lowercase else data, self.punctuation, goes_on)
+
+
+def _joined_prose(tokens: Iterable[str]) -> str:
+    parts = []
+    space = ""
+    in_quotes = False
+    for token in tokens:
+        is_quote = token == '"'
+        closes = in_quotes if is_quote else _NO_SPACE_BEFORE.issuperset(token)
+        parts.append(token if closes else space + token)
+        in_quotes ^= is_quote
+        space = "" if token in _NO_SPACE_AFTER or (is_quote and in_quotes) else " "
+    return "".join(parts)
