@@ -1,0 +1,1 @@
+"""ARPA files: the text form in which toolkits exchange backoff models."""
