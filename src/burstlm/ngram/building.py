@@ -7,7 +7,7 @@ import numpy as np
 
 from burstlm.base import threads
 from burstlm.base.arrays import Ids, Indexes
-from burstlm.ngram.lookup import index_children
+from burstlm.ngram.lookup import index_children, slot_count
 from burstlm.ngram.nodes import FIRST_CHILD
 from burstlm.ngram.trie import Level, Trie, level_shapes
 
@@ -31,6 +31,13 @@ class TrieBuilder:
             self.levels[level].records[start : stop + 1, FIRST_CHILD] = child_starts  # Low bits.
             for wrap in range(int(child_starts[0]) >> 32, int(child_starts[-1]) >> 32):
                 self._wraps[level].append(start + int(child_starts.searchsorted((wrap + 1) << 32)))
+
+    def trim(self, sizes: Sequence[int]) -> None:
+        """Keep only so many nodes, for when the sizes given at first were upper bounds."""
+        self.levels = [
+            Level(level.records[: size + 1], level.slots[: slot_count(size)], level.wraps)
+            for level, size in zip(self.levels, sizes, strict=True)
+        ]
 
     def unindexed(self) -> Trie:
         """The trie, in which children can be listed but not yet looked up."""

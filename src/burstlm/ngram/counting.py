@@ -4,10 +4,11 @@ The positions that follow one n-gram are a run. Sorting each run by its next wor
 the runs of the longer n-grams. A range of first words needs nothing from any other range.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from burstlm.base import threads
 from burstlm.base.arrays import Ids, Indexes, index_type, starts_of
@@ -56,30 +57,39 @@ def count_ngrams(tokens: Ids, vocabulary_size: int, order: int) -> Counts:
 
     with progress("Counting", len(tokens)) as advance:
         ranges = threads.block_ranges(run_starts, _POSITIONS_PER_RANGE)
-        branches = list(threads.stream(count_range, ranges))
-    return join_branches(branches)
+        most = [min(len(tokens), vocabulary_size**length) for length in range(2, order + 1)]
+        branches = threads.stream(count_range, ranges)
+        return join_branches(branches, [vocabulary_size, *most], positions.dtype)
 
 
-def join_branches(branches: Sequence[Branch]) -> Counts:
-    """Make one trie of branches that, in order, cover the vocabulary. They are emptied."""
-    sizes = np.array([[len(words) for words in branch.words] for branch in branches])
-    offsets = np.cumsum(sizes, axis=0) - sizes
-    totals = sizes.sum(axis=0).tolist()
-    builder = TrieBuilder(totals)
-    occurrences = [np.empty(total, branches[0].occurrences[0].dtype) for total in totals]
+def join_branches(branches: Iterable[Branch], most_nodes: Sequence[int], width: DTypeLike) -> Counts:
+    """Make one trie of branches that, in order, cover the vocabulary.
 
-    def place(index: int, _: int) -> None:
-        branch = branches[index]
-        for level in reversed(range(len(totals))):
-            start, words = int(offsets[index, level]), branch.words.pop()
+    `most_nodes` bounds each level's size. Room that is never written costs no memory.
+    """
+    builder = TrieBuilder(most_nodes)
+    occurrences = [np.empty(most, width) for most in most_nodes]
+    sizes = [0] * len(most_nodes)
+
+    def with_starts(branch: Branch) -> tuple[Branch, list[int]]:
+        starts = sizes.copy()
+        sizes[:] = [size + len(words) for size, words in zip(sizes, branch.words, strict=True)]
+        return branch, starts
+
+    def place(job: tuple[Branch, list[int]]) -> None:
+        branch, starts = job
+        for level, (start, words) in enumerate(zip(starts, branch.words, strict=True)):
             child_starts = None
-            if level + 1 < len(totals):
-                child_starts = starts_of(branch.child_counts.pop()) + offsets[index, level + 1]
+            if level + 1 < len(sizes):
+                child_starts = starts_of(branch.child_counts[level]) + starts[level + 1]
             builder.place(level, start, words, child_starts)
-            occurrences[level][start : start + len(words)] = branch.occurrences.pop()
+            occurrences[level][start : start + len(words)] = branch.occurrences[level]
 
-    threads.run(place, threads.even_ranges(len(branches), 1))
-    return Counts(builder.finish(), occurrences)
+    for _ in threads.stream(place, map(with_starts, branches)):
+        pass
+    builder.trim(sizes)
+    filled = [counts[:size] for counts, size in zip(occurrences, sizes, strict=True)]
+    return Counts(builder.finish(), filled)
 
 
 def _positions_by_previous_word(tokens: Ids, vocabulary_size: int) -> tuple[Indexes, Indexes]:
@@ -130,7 +140,7 @@ def _extend(
     size, alive = _split_runs(
         keys, positions, run_sizes, word_bits, words, counts, child_counts, following
     )
-    words, counts = words[:size].copy(), counts[:size].copy()
+    words, counts = words[:size], counts[:size]
     branch.words.append(words)
     branch.occurrences.append(counts)
     branch.child_counts.append(child_counts)
