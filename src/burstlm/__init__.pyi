@@ -1,4 +1,8 @@
 from .base.errors import BurstlmError as BurstlmError
+from .burstiness.study import Study as Study
+from .burstiness.study import adaptation as adaptation
+from .burstiness.study import compare_corpora as compare_corpora
+from .burstiness.table import Table as Table
 from .model import Model as Model
 from .model import load as load
 from .text.reading import Reading as Reading

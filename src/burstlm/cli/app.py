@@ -9,7 +9,7 @@ import typer
 
 import burstlm
 from burstlm.base.errors import BurstlmError
-from burstlm.cli import evaluate, models, predict, score, train
+from burstlm.cli import adaptation, evaluate, models, neighbours, predict, score, train
 from burstlm.cli.terminal import messages_on_stderr
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -27,6 +27,12 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "eval": evaluate.evaluate,
         "info": models.info,
         "check": models.check,
+    },
+    "Study a corpus": {
+        "adaptation": adaptation.adaptation,
+        "neighbours": neighbours.neighbours,
+        "experiment": neighbours.experiment,
+        "shifts": neighbours.shifts,
     },
 }
 

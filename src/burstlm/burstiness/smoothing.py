@@ -1,0 +1,185 @@
+"""Smoothing tables of rare terms by what happens to other terms that look like them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from burstlm.base.arrays import Array, Floats, Indexes
+from burstlm.burstiness import formulas
+from burstlm.burstiness.counts import Counts
+from burstlm.burstiness.table import Table
+
+Smoothing: TypeAlias = Literal["enhanced", "deleted-interpolation", "good-turing"]
+SMOOTHINGS: tuple[Smoothing, ...] = get_args(Smoothing)
+
+BIN_WEIGHT = {"enhanced": 20.0, "deleted-interpolation": 5.0, "good-turing": 5.0}
+"""How many of a term's own documents its bin counts for. Chosen by held-out likelihood."""
+
+_WIDER_BIN_WEIGHT = 20
+_EXACT_UP_TO = 10
+_KEYS = 2048
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Counts that put terms in bins, and the same terms' cells in other documents."""
+
+    binned: Counts
+    cells: Array
+    documents: int
+
+
+def method_one_cells(counts: Counts) -> Array:
+    return np.column_stack([counts.a, counts.b, counts.c])
+
+
+def frequency_bins(df: Indexes, per_octave: int, exact: int = 1) -> Indexes:
+    """A bin for each df up to `exact`, and then `per_octave` for each doubling."""
+    wide = exact + np.ceil(per_octave * np.log2(np.maximum(df, exact) / exact)).astype(np.int64)
+    return np.minimum(df, wide)
+
+
+def sum_by(keys: Indexes, cells: Array, size: int = 0) -> Floats:
+    """The rows of `cells` summed by key."""
+    return np.column_stack([np.bincount(keys, column, size) for column in cells.T])
+
+
+def held_out_bins(binned: Counts, held_out: Counts, keys: Indexes) -> Table:
+    """Church's deleted interpolation: each bin's mean table in other documents, C / N.
+
+    The tables are scaled to the number of documents that made the bins.
+    """
+    seen = (binned.df(1) > 0) | (held_out.df(1) > 0)
+    _, bins, sizes = np.unique(keys[seen], return_inverse=True, return_counts=True)
+    own = sum_by(bins, np.column_stack([binned.df(1), binned.df(2)])[seen]) / sizes[:, None]
+    repeats = [held_out.df(j) for j in range(1, held_out.repeats + 1)]
+    cells = np.column_stack([method_one_cells(held_out), held_out.d, *repeats])[seen]
+    scale = binned.documents / held_out.documents
+    a, b, c, d, *df = (sum_by(bins, cells) * scale / sizes[:, None]).T
+    second = {f"positive{j + 1}": formulas.ratio(df[j], df[j - 1]) for j in range(1, len(df))}
+    rates = formulas.rates(a, b, c, d)
+    return Table.of(
+        df1=own[:, 0], df2=own[:, 1], words=sizes, a=a, b=b, c=c, d=d, **rates, **second
+    )
+
+
+def exact_bins(binned: Counts, held_out: Counts, enhanced: bool) -> Table:
+    """A bin for each df1 or, enhanced, for each pair of df1 and df2."""
+    keys = binned.df(1) * (binned.documents + 1) + enhanced * binned.df(2)
+    table = held_out_bins(binned, held_out, keys)
+    table["df1"], table["df2"] = table["df1"].astype(np.int64), table["df2"].astype(np.int64)
+    return table if enhanced else table.select(*(name for name in table if name != "df2"))
+
+
+def good_turing_bins(counts: Counts) -> Table:
+    df, sizes = np.unique(counts.df(1)[counts.df(1) > 0], return_counts=True)
+    a, b, c = (GoodTuring(counts).shares(df, df) * simple_good_turing(df, sizes)[:, None]).T
+    d = np.maximum(counts.documents - a - b - c, 0)
+    return Table.of(df1=df, words=sizes, a=a, b=b, c=c, d=d, **formulas.rates(a, b, c, d))
+
+
+def simple_good_turing(r: Indexes, sizes: Indexes) -> Floats:
+    """r* for ascending counts r, of which there are `sizes` (Gale and Sampson, 1995)."""
+    if len(r) < 2:
+        return r.astype(np.float64)
+    before = np.append(0, r[:-1])
+    after = np.append(r[1:], 2 * r[-1] - before[-1])
+    slope = np.polyfit(np.log(r), np.log(2 * sizes / (after - before)), 1)[0]
+    # A slope above -1 would raise every count: too little text to discount by.
+    fitted = r * (1 + 1 / r) ** (min(slope, -1) + 1)
+    following = np.append(sizes[1:], 0) * (after == r + 1)
+    turing = (r + 1) * following / sizes
+    error = (r + 1) / sizes * np.sqrt(following * (1 + following / sizes))
+    differs = (following > 0) & (abs(turing - fitted) > formulas.Z * error)
+    return np.where(np.logical_and.accumulate(differs), turing, fitted)
+
+
+class _Bins:
+    """Cells per unit of df in nested bins. A bin with little in it leans on the next wider."""
+
+    def __init__(self, enhanced: bool, width: int) -> None:
+        self._enhanced = enhanced
+        self._sums = np.zeros((3, _KEYS, 1 + width))
+
+    def add(self, df1: Indexes, df2: Indexes, mass: Array, cells: Array) -> None:
+        for sums, keys in zip(self._sums, self._keys(df1, df2), strict=True):
+            sums += sum_by(keys, np.column_stack([mass, cells]), _KEYS)
+
+    def shares(self, df1: Indexes, df2: Indexes) -> Floats:
+        # A start above zero keeps every probability so.
+        shares = np.full((1, self._sums.shape[2] - 1), 0.25)
+        weights = (1, _WIDER_BIN_WEIGHT, _WIDER_BIN_WEIGHT)
+        for sums, keys, weight in zip(self._sums, self._keys(df1, df2), weights, strict=True):
+            shares = (sums[keys, 1:] + weight * shares) / (sums[keys, :1] + weight)
+        return shares
+
+    def _keys(self, df1: Indexes, df2: Indexes) -> list[Indexes]:
+        repeated = self._enhanced * df2 / np.maximum(df1, 1)
+        thirds, tenths = (np.rint(steps * repeated).astype(np.int64) for steps in (3, 10))
+        return [
+            11 * (df1 > 0) + thirds,
+            11 * frequency_bins(df1, 1) + thirds,
+            11 * frequency_bins(df1, 2, _EXACT_UP_TO) + tenths,
+        ]
+
+
+class HeldOut(_Bins):
+    """Deleted interpolation: a term's own cells, mixed with what its bin did in other documents."""
+
+    def __init__(self, folds: Sequence[Fold], enhanced: bool = True) -> None:
+        super().__init__(enhanced, folds[0].cells.shape[1])
+        self.bin_weight = BIN_WEIGHT["enhanced" if enhanced else "deleted-interpolation"]
+        for fold in folds:
+            df1, df2 = fold.binned.df(1), fold.binned.df(2)
+            seen = (df1 > 0) | fold.cells.any(axis=1)
+            scaled = fold.cells[seen] * (fold.binned.documents / fold.documents)
+            self.add(df1[seen], df2[seen], np.maximum(df1[seen], 1), scaled)
+
+    def smooth(self, counts: Counts, cells: Array) -> Floats:
+        """The cells to expect in as many new documents as `counts` came from."""
+        df = counts.df(1)[:, None]
+        expected = self.shares(counts.df(1), counts.df(2)) * np.maximum(df, 1)
+        return (df * cells + self.bin_weight * expected) / (df + self.bin_weight)
+
+
+class GoodTuring(_Bins):
+    """Leave one document out: what it holds of terms with df + 1 is the forecast for df."""
+
+    def __init__(self, counts: Counts) -> None:
+        super().__init__(enhanced=False, width=3)
+        self.bin_weight = BIN_WEIGHT["good-turing"]
+        seen = counts.df(1) > 0
+        df = counts.df(1)[seen]
+        self.add(df - 1, df, df, method_one_cells(counts)[seen])
+        self._df, sizes = np.unique(df, return_counts=True)
+        self._adjusted = simple_good_turing(self._df, sizes)
+
+    def smooth(self, counts: Counts, cells: Array) -> Floats:
+        """As `HeldOut.smooth`, but NaN for an unseen term: how many of those exist is unknown."""
+        df = counts.df(1)
+        mixed = cells + self.bin_weight * self.shares(df, df)
+        adjusted = np.where(df > 0, np.interp(df, self._df, self._adjusted), np.nan)
+        return mixed * (adjusted / mixed.sum(axis=1))[:, None]
+
+
+def fit(
+    method: Smoothing, counts: Counts, pairs: Sequence[tuple[Counts, Counts]]
+) -> HeldOut | GoodTuring:
+    """A smoother of method 1. Each pair is counts to bin by, and counts of other documents."""
+    if method == "good-turing":
+        return GoodTuring(counts)
+    folds = [Fold(binned, method_one_cells(other), other.documents) for binned, other in pairs]
+    return HeldOut(folds, enhanced=method == "enhanced")
+
+
+def remainder(cells: Floats, documents: int) -> Floats:
+    """The documents in none of the smoothed cells: at least a half, so that nothing is certain."""
+    return np.maximum(documents - cells.sum(axis=1), 0.5)
+
+
+def smoothed_rates(smoother: HeldOut | GoodTuring, counts: Counts) -> dict[str, Floats]:
+    cells = smoother.smooth(counts, method_one_cells(counts))
+    a, b, c = cells.T
+    return formulas.rates(a, b, c, remainder(cells, counts.documents))

@@ -1,0 +1,239 @@
+"""Church's measurements of one corpus, as tables."""
+
+import copy
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from burstlm.base.arrays import Indexes
+from burstlm.base.errors import BurstlmError
+from burstlm.base.files import PathLike
+from burstlm.burstiness import formulas, smoothing
+from burstlm.burstiness.counts import Counts
+from burstlm.burstiness.expansion import HISTORY_SHARES, Expansion, paired
+from burstlm.burstiness.experiment import Experiment, run_experiment
+from burstlm.burstiness.groups import members
+from burstlm.burstiness.methods import method_one, method_two
+from burstlm.burstiness.shifts import WINDOW, find_shifts
+from burstlm.burstiness.smoothing import SMOOTHINGS, Smoothing
+from burstlm.burstiness.table import Table
+from burstlm.burstiness.texts import LONGEST_TERM, Texts, listed, require_between, require_several
+from burstlm.burstiness.units import Unit, Units
+from burstlm.burstiness.variants import cross_adaptation, forms_of
+from burstlm.retrieval.weights import Weighting
+from burstlm.text.corpus import Corpus
+from burstlm.text.reading import DEFAULT_READING, Reading
+from burstlm.text.sources import Source
+from burstlm.text.tokenizer import Kind, Tokenizer
+
+WHOLE_GROUP = "(all)"
+
+
+class Study:
+    """A corpus, read once, and everything that Church measures in one.
+
+    Smoothing, neighbours and the experiment need other documents than those they describe. They
+    take them from `reference` or, without one, from the other half of the corpus.
+
+    `order` above 1 counts n-grams. `unit` is what is split, and `history` the share of it that
+    comes before the test. `stem` names a language whose variant forms are to count as one word.
+    """
+
+    def __init__(
+        self,
+        corpus: Source | Corpus,
+        reference: Source | Corpus | None = None,
+        *,
+        order: int = 1,
+        unit: Unit = "document",
+        history: float = 0.5,
+        stem: str | None = None,
+        tokens: Kind | Tokenizer = "text",
+        reading: Reading = DEFAULT_READING,
+    ) -> None:
+        require_between("The order", order, 1, LONGEST_TERM)
+        require_between("The history", history, 0.05, 0.95)
+        self.order, self.unit, self.history, self._reading = order, unit, float(history), reading
+        tokenizer = tokens if isinstance(tokens, Tokenizer) else Tokenizer(tokens)
+        texts = Texts.read(corpus, reference, tokenizer, reading)
+        self.texts = texts.stemmed(stem) if stem else texts
+
+    @property
+    def units(self) -> Units:
+        return self._units(self.order)[0]
+
+    def sample(self, documents: int) -> "Study":
+        """The same study of at most so many documents of each collection, evenly spread."""
+        require_between("The sample", documents, 2, 2**31)
+        smaller = copy.copy(self)
+        smaller.texts = self.texts.sampled(documents)
+        return smaller
+
+    def words(
+        self,
+        words: Iterable[str] | None = None,
+        *,
+        smoothing: Smoothing = "enhanced",
+        repeats: int = 3,
+    ) -> Table:
+        """Methods 1 and 2 for these words and phrases, or for every term, best keywords first."""
+        require_between("The number of repeats", repeats, 2, 20)
+        if words is None:
+            return self._words(None, self.order, smoothing, repeats).top("keyword")
+        names = np.array(listed(words), object)
+        orders = np.array([len(self.texts.tokens_of(name)) for name in names])
+        tables = [
+            self._words(names[orders == order].tolist(), order, smoothing, repeats)
+            for order in np.unique(orders).tolist()
+        ]
+        return Table.stacked(tables).take(np.argsort(np.argsort(orders, kind="stable")))
+
+    def groups(self, groups: Iterable[PathLike] | Mapping[str, Iterable[str]]) -> Table:
+        """Method 1 for each member of each group, and for the sum of their tables.
+
+        A group is the name of a built-in one, a file of words, or an entry of a dict of lists.
+        """
+        given: Any = [groups] if isinstance(groups, str | os.PathLike) else groups
+        named = given if isinstance(given, Mapping) else {str(group): group for group in given}
+        tables = []
+        for name in listed(named):
+            words = members(named[name], self.texts.corpus.vocabulary, self._reading.encoding)
+            table = self.words(words)
+            a, b, c, d = (np.append(table[cell], table[cell].sum()) for cell in "abcd")
+            cells = {"a": a, "b": b, "c": c, "d": d, **formulas.rates(a, b, c, d)}
+            tables.append(Table.of(group=name, word=[*words, WHOLE_GROUP], **cells))
+        return Table.stacked(tables)
+
+    def variants(self, forms: Iterable[str], language: str = "english") -> Table:
+        """How each form in the history foretells each in the test. One form finds the rest."""
+        names = listed(forms)
+        if len(names) == 1 and self.order == 1:
+            names = forms_of(names[0], self.texts.corpus.vocabulary, language)
+        require_between("The number of forms", len(names), 1, 100)
+        return cross_adaptation(self.units, self.history, self._find(names), names)
+
+    def bins(self, method: Smoothing = "enhanced") -> Table:
+        """The smoothed table of each bin, as in the talk."""
+        if _checked(method) == "good-turing":
+            return smoothing.good_turing_bins(self.units.count(self.history))
+        _, pairs = self._counts(self.order, self.history, 2)
+        return smoothing.exact_bins(*pairs[0], enhanced=method == "enhanced")
+
+    def by_frequency(self, history: float | None = None) -> Table:
+        """As `bins`, with a bin for each doubling of df, and the chance of a third instance."""
+        _, ((binned, held_out), *_) = self._counts(self.order, history or self.history, 3)
+        return smoothing.held_out_bins(binned, held_out, smoothing.frequency_bins(binned.df(1), 1))
+
+    def history_shares(self, words: Iterable[str] | None = None) -> Table:
+        """Method 1 as the history grows from 5% to 95%: for these words, or by frequency."""
+        names = None if words is None else listed(words)
+        terms = self._find(names or [])
+        tables = []
+        for share in HISTORY_SHARES:
+            if names is None:
+                table = self.by_frequency(share).select("df1", "words", *formulas.RATES)
+            else:
+                counts = self.units.count(share).take(terms)
+                table = Table.of(word=names, **method_one(counts))
+            tables.append(Table.of(history=share, **table))
+        return Table.stacked(tables)
+
+    def occurrences(self, word: str) -> Indexes:
+        """How often each unit holds a word."""
+        return self.units.occurrences(int(self._find([word])[0]))
+
+    def neighbours(self, k: int = 10, retrieval: Weighting = "tfidf") -> Expansion:
+        """Each history expanded with the words of its k nearest documents. Ask it for tables."""
+        require_between("k", k, 1, 1000)
+        text, reference = self._units(self.order)
+        return Expansion(paired(text, reference), self.history, k, retrieval, self._find)
+
+    def experiment(self, k: int = 10, retrieval: Weighting = "tfidf") -> Experiment:
+        """Train on the reference and score the corpus, or else train on one half of it."""
+        require_between("k", k, 1, 1000)
+        text, training = self.texts.units(self.unit, self.order)
+        if training is None:
+            training, text = require_several(text, self.unit, least=3).halves()
+        require_several(training, self.unit, "training collection")
+        name = self.texts.corpus.document_name
+        return run_experiment(training, text, name, self.history, k, retrieval)
+
+    def topic_shifts(self, window: int = WINDOW) -> Table:
+        """How well the `window` words before each sentence predict those after it."""
+        require_between("The window", window, 4, 10_000)
+        text, reference = self.texts.units("document", self.order)
+        sentences, _ = self.texts.units("sentence", self.order)
+        return find_shifts(sentences, self.texts.corpus.document_name, reference or text, window)
+
+    def _units(self, order: int) -> tuple[Units, Units | None]:
+        text, reference = self.texts.units(self.unit, order)
+        require_several(text, self.unit)
+        return text, None if reference is None else require_several(
+            reference, self.unit, "reference"
+        )
+
+    def _find(self, names: Iterable[str]) -> Indexes:
+        return self.texts.find(names, self.unit, self.order)
+
+    def _counts(
+        self, order: int, history: float, repeats: int
+    ) -> tuple[Counts, list[tuple[Counts, Counts]]]:
+        """The corpus's counts, and pairs of counts to bin by and counts of other documents."""
+        text, reference = self._units(order)
+        if reference is not None:
+            counts = text.count(history, repeats)
+            return counts, [(counts, reference.count(history, repeats))]
+        first, second = (half.count(history, repeats) for half in text.halves())
+        return first + second, [(first, second), (second, first)]
+
+    def _words(self, names: list[str] | None, order: int, method: Smoothing, repeats: int) -> Table:
+        counts, pairs = self._counts(order, self.history, repeats)
+        smoother = smoothing.fit(_checked(method), counts, pairs)
+        if names is None:
+            terms = np.flatnonzero(counts.df(1))
+            names = self._units(order)[0].terms.spell(terms)
+        else:
+            terms = self.texts.find(names, self.unit, order)
+        counts = counts.take(terms)
+        smoothed = smoothing.smoothed_rates(smoother, counts)
+        return Table.of(
+            word=names,
+            **method_one(counts),
+            **method_two(counts),
+            **{f"smoothed_{name}": rate for name, rate in smoothed.items()},
+            keyword=np.where(counts.df(1) > 0, smoothed["positive"] - smoothed["prior"], np.nan),
+        )
+
+
+def adaptation(
+    corpus: Source | Corpus,
+    words: Iterable[str] | None = None,
+    *,
+    smoothing: Smoothing = "enhanced",
+    repeats: int = 3,
+    **settings: Any,
+) -> Table:
+    """Church's table for these words and phrases, or for every word. `settings` are `Study`'s."""
+    return Study(corpus, **settings).words(words, smoothing=smoothing, repeats=repeats)
+
+
+def compare_corpora(
+    corpora: Mapping[str, Source | Corpus], words: Iterable[str] | None = None, **settings: Any
+) -> Table:
+    """`adaptation` of each named corpus, in one table."""
+    names = None if words is None else listed(words)
+    if not corpora:
+        raise BurstlmError("There are no corpora to compare. Give a dict from names to corpora.")
+    return Table.labelled(
+        "corpus", {name: adaptation(text, names, **settings) for name, text in corpora.items()}
+    )
+
+
+def _checked(method: Smoothing) -> Smoothing:
+    if method not in SMOOTHINGS:
+        raise BurstlmError(
+            f"There is no smoothing {method!r}. Use one of: {', '.join(SMOOTHINGS)}."
+        )
+    return method

@@ -1,0 +1,130 @@
+"""`burstlm adaptation`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import burstlm
+from burstlm.base.errors import BurstlmError
+from burstlm.cli import study_options as shared
+from burstlm.cli import text_options as text
+from burstlm.cli.output import AsJson, print_json
+from burstlm.cli.study_options import COUNTING, RESULTS, option
+
+if TYPE_CHECKING:
+    from burstlm.burstiness.table import Table
+
+_OTHER = "Other tables"
+_COLUMNS = "corpus history word a b c d prior positive positive_low positive_high negative"
+
+
+def adaptation(
+    corpus: shared.Corpora,
+    words: shared.Words = None,
+    separately: Annotated[
+        bool, option("--separately", None, "Measure each CORPUS apart, to compare them.")
+    ] = False,
+    reference: shared.Reference = None,
+    order: shared.Order = 1,
+    unit: shared.Unit = "document",
+    history: shared.History = 0.5,
+    stem: shared.Stem = None,
+    repeats: Annotated[
+        int, option("--repeats", COUNTING, "Method 2 counts up to this many instances.")
+    ] = 3,
+    smoothing: Annotated[
+        Literal["enhanced", "deleted-interpolation", "good-turing"],
+        option("--smoothing", COUNTING, "Bins by df1 and df2, by df1 alone, or Good-Turing."),
+    ] = "enhanced",
+    group: Annotated[
+        list[str] | None,
+        option(
+            "--group",
+            _OTHER,
+            "weekdays, months, cities, first-names, function-words, or a file of words. "
+            "Repeat it for more groups.",
+            metavar="NAME|FILE",
+        ),
+    ] = None,
+    variants: Annotated[
+        str | None,
+        option(
+            "--variants",
+            _OTHER,
+            "How these forms foretell each other. One English word finds its other forms.",
+            metavar="A,B",
+        ),
+    ] = None,
+    bins: Annotated[bool, option("--bins", _OTHER, "The smoothed table of each bin.")] = False,
+    shares: Annotated[
+        bool, option("--shares", _OTHER, "Histories from 5% to 95%, for --words or by frequency.")
+    ] = False,
+    sort: Annotated[
+        str | None, option("--sort", RESULTS, "A column, highest first.", metavar="COLUMN")
+    ] = None,
+    min_df: Annotated[
+        int, option("--min-df", RESULTS, "Leave out words in fewer documents than this.", min=0)
+    ] = 0,
+    top: shared.Top = None,
+    output: shared.Output = None,
+    tokens: text.Tokens = "text",
+    lowercase: text.Lowercase = False,
+    punctuation: text.Punctuation = True,
+    documents: text.Documents = None,
+    text_field: text.TextField = None,
+    encoding: text.Encoding = None,
+    format: text.Format = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure which words come in bursts. With no --words, list the best keywords."""
+    names = shared.word_list(words)
+    others = [bool(group), variants is not None, bins, shares]
+    if sum(others) > 1 or (names is not None and any(others) and not shares):
+        raise BurstlmError(
+            "--words, --group, --variants, --bins and --shares make different tables. "
+            "Give one of them, or --shares with --words."
+        )
+    shared.check_output(output, corpus, reference, group)
+
+    def measure(study: burstlm.Study) -> "Table":
+        if group:
+            table = study.groups(group)
+        elif variants is not None:
+            table = study.variants(shared.word_list(variants) or [])
+        elif bins:
+            table = study.bins(smoothing)
+        elif shares:
+            table = study.history_shares(names)
+        else:
+            table = study.words(names, smoothing=smoothing, repeats=repeats)
+        if min_df:
+            df = table["df1"] if "df1" in table else table["a"] + table["b"] + table["c"]
+            table = table.take(df >= min_df)
+        return table.top(sort, top) if sort else table.take(slice(top))
+
+    tables = {
+        str(paths[0]): measure(
+            burstlm.Study(
+                paths,
+                reference,
+                order=order,
+                unit=unit,
+                history=history,
+                stem=stem,
+                tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+                reading=burstlm.Reading(documents, text_field, encoding, format),
+            )
+        )
+        for paths in ([[path] for path in corpus] if separately else [corpus])
+    }
+    table = burstlm.Table.labelled("corpus", tables) if separately else tables[str(corpus[0])]
+    if as_json and not any(others):
+        if output is not None:
+            table.save(output)
+        results = {name: shared.by_word(each) for name, each in tables.items()}
+        print_json({"corpora": results} if separately else results[str(corpus[0])])
+        return
+    columns: list[str] = []
+    if "positive_low" in table:
+        columns = [*_COLUMNS.split(), "positive2", *(["keyword"] if names is None else [])]
+        columns += [sort] if sort and sort not in columns else []
+    whole = bool(top or names or any(others)) and not (bins and top is None)
+    shared.deliver(table, output, as_json, columns, whole)

@@ -1,0 +1,131 @@
+"""The options and the output that the commands for measuring adaptation share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from burstlm.base.errors import BurstlmError
+from burstlm.base.messages import notify
+from burstlm.cli.output import print_json, print_table
+
+if TYPE_CHECKING:
+    from burstlm.burstiness.table import Table
+
+SHOWN_ROWS = 25
+
+COUNTING, NEIGHBOURS, RESULTS = "Counting", "Neighbours", "Results"
+
+
+def option(name: str, panel: str | None, description: str, *short: str, **more: Any) -> Any:
+    return typer.Option(name, *short, help=description, rich_help_panel=panel, **more)
+
+
+Corpora = Annotated[
+    list[Path], typer.Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")
+]
+Words = Annotated[
+    str | None, option("--words", None, "Words or phrases to measure.", metavar="A,B,C")
+]
+Reference = Annotated[
+    list[Path] | None,
+    option(
+        "--reference",
+        None,
+        "A separate collection for smoothing and neighbours. Repeat it for more files. "
+        "By default each half of the corpus serves the other.",
+        metavar="CORPUS",
+    ),
+]
+Order = Annotated[int, option("--order", COUNTING, "Count n-grams of this length.")]
+Unit = Annotated[
+    Literal["document", "paragraph", "sentence"],
+    option("--unit", COUNTING, "What is split into history and test."),
+]
+History = Annotated[
+    float, option("--history", COUNTING, "The history's share of each unit, from 0.05 to 0.95.")
+]
+Stem = Annotated[
+    str | None,
+    option(
+        "--stem",
+        COUNTING,
+        "Count variant forms as one word, with the stemmer for, say, english.",
+        metavar="LANGUAGE",
+    ),
+]
+K = Annotated[int, option("-k", NEIGHBOURS, "How many near documents make a neighbourhood.")]
+Retrieval = Annotated[
+    Literal["tfidf", "bm25"], option("--retrieval", NEIGHBOURS, "How they are found.")
+]
+Top = Annotated[
+    int | None,
+    option(
+        "--top",
+        RESULTS,
+        f"Keep this many rows. By default files and JSON get all, and the screen {SHOWN_ROWS}.",
+        min=1,
+    ),
+]
+Output = Annotated[
+    Path | None,
+    option(
+        "--output", RESULTS, "Write the table as .csv, .json or .parquet.", "-o", metavar="FILE"
+    ),
+]
+
+
+def word_list(words: str | None) -> list[str] | None:
+    return None if words is None else [word.strip() for word in words.split(",") if word.strip()]
+
+
+def check_output(output: Path | None, *inputs: Sequence[str | Path] | None) -> None:
+    """Before the work. A table can have the extension of a corpus, so it must not replace one."""
+    from burstlm.burstiness.table import require_table_path
+
+    if output is not None:
+        require_table_path(output)
+        refuse_input(output, *inputs)
+
+
+def refuse_input(output: Path, *inputs: Sequence[str | Path] | None) -> None:
+    for path in (Path(path) for paths in inputs for path in paths or ()):
+        if output.exists() and path.exists() and output.samefile(path):
+            raise BurstlmError(f"{output} is also being read. Write the result to another file.")
+
+
+def by_word(table: "Table") -> dict[str, Any]:
+    return {"words": {row.pop("word"): row for row in table.rows()}}
+
+
+def deliver(
+    table: "Table",
+    output: Path | None,
+    as_json: bool,
+    columns: Sequence[str] = (),
+    whole: bool = True,
+) -> None:
+    """Save the table, print it as JSON rows, or show `columns`: if not `whole`, only their top."""
+    if output is not None:
+        table.save(output)
+        notify(f"Wrote {output}: {table.height:,} rows.")
+    if as_json:
+        print_json({"rows": list(table.rows())})
+    elif output is None:
+        show(table.take(slice(None if whole else SHOWN_ROWS)), columns)
+        if not whole and table.height > SHOWN_ROWS:
+            notify(
+                f"The first {SHOWN_ROWS} of {table.height:,} rows. --top, --json or -o give more."
+            )
+
+
+def show(table: "Table", columns: Sequence[str] = ()) -> None:
+    names = [name for name in columns if name in table] or list(table)
+    print_table(names, ([_rounded(row[name]) for name in names] for row in table.rows()))
+
+
+def _rounded(value: Any) -> Any:
+    if not isinstance(value, float):
+        return value
+    return round(value) if abs(value) >= 1000 else float(f"{value:.3g}")
