@@ -45,6 +45,34 @@ def load_uint64(typing: Any, array: Any, index: Any) -> Any:
     return types.uint64(array, index), generate
 
 
+LANES = 8
+
+
+@intrinsic
+def lanes_at_most(typing: Any, array: Any, index: Any, flipped: Any, limit: Any) -> Any:
+    """Bit i tells if `array[index + i] ^ flipped <= limit`, for LANES uint32 values at once.
+
+    The caller makes sure that they exist.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lane = ir.IntType(32)
+        vector = ir.VectorType(lane, LANES)
+
+        def spread(value: Any) -> Any:
+            one = builder.insert_element(vector(None), builder.trunc(value, lane), lane(0))
+            return builder.shuffle_vector(one, one, vector(None))
+
+        pointer = _element_pointer(context, builder, signature, arguments)
+        values = builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
+        flags = builder.icmp_unsigned(
+            "<=", builder.xor(values, spread(arguments[2])), spread(arguments[3])
+        )
+        return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(array, index, types.int64, types.int64), generate
+
+
 def _bit_counter(operation: str) -> Callable[..., Any]:
     def define(typing: Any, value: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

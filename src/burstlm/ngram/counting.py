@@ -62,7 +62,9 @@ def count_ngrams(tokens: Ids, vocabulary_size: int, order: int) -> Counts:
         return join_branches(branches, [vocabulary_size, *most], positions.dtype)
 
 
-def join_branches(branches: Iterable[Branch], most_nodes: Sequence[int], width: DTypeLike) -> Counts:
+def join_branches(
+    branches: Iterable[Branch], most_nodes: Sequence[int], width: DTypeLike
+) -> Counts:
     """Make one trie of branches that, in order, cover the vocabulary.
 
     `most_nodes` bounds each level's size. Room that is never written costs no memory.

@@ -10,7 +10,14 @@ import numpy as np
 
 from burstlm.base.arrays import Ids, Indexes
 from burstlm.base.kernel import inline, kernel
-from burstlm.base.machine import leading_zeros, prefetch
+from burstlm.base.machine import (
+    LANES,
+    lanes_at_most,
+    leading_zeros,
+    prefetch,
+    stack_array,
+    trailing_zeros,
+)
 from burstlm.base.table import Address
 from burstlm.ngram.nodes import children_of, prefetch_node, slots_of, word_of
 
@@ -21,7 +28,7 @@ _FEW = 4  # So many children share a cache line or two, and need no table.
 
 
 def slot_count(nodes: int) -> int:
-    return 3 * nodes >> 1
+    return (3 * nodes >> 1) + LANES  # Slots are read LANES at a time.
 
 
 @inline
@@ -58,25 +65,28 @@ def index_children(trie: Address, level: int, start: int, stop: int) -> None:
 
 
 @inline
-def _likely_child(trie: Address, level: int, first: int, count: int, word: int) -> int:
+def _among_few(trie: Address, level: int, first: int, count: int, word: int) -> int:
+    """The node with this word among a few of `level`, or -1. There is no branch to guess."""
+    matches = 0
+    for rank in range(_FEW):
+        matches |= (word_of(trie, level, first + max(min(rank, count - 1), 0)) == word) << rank
+    return (first + trailing_zeros(matches)) | -np.int64(matches & ~(-1 << count) == 0).item()
+
+
+@inline
+def _likely_among_many(trie: Address, level: int, first: int, count: int, word: int) -> int:
     """The node of `level` that probably has this word, or -1 if none of these children has."""
-    if count <= _FEW:
-        found = -1
-        for rank in range(_FEW):
-            # A fixed number of steps leaves the processor no branch to guess.
-            child = first + max(min(rank, count - 1), 0)
-            found = child if word_of(trie, level, child) == word else found
-        return found if count else -1
     slots = slots_of(trie, level)
     start, stop, slot = _table(first, count, word)
     tag = _tag(count, word)
-    for _ in range(stop - start):
-        entry = slots[np.uint64(slot)]
-        if entry == 0:
-            break
-        if 0 < entry ^ tag <= count:
-            return first + (entry ^ tag) - 1
-        slot = slot + 1 if slot + 1 < stop else start
+    for _ in range(count):
+        inside = ~(-1 << min(stop - slot, LANES))
+        empty = lanes_at_most(slots, slot, 0, 0) & inside
+        decisive = empty | lanes_at_most(slots, slot, tag, count) & inside
+        if decisive:
+            lane = trailing_zeros(decisive)
+            return (first + (slots[np.uint64(slot + lane)] ^ tag) - 1) | -(empty >> lane & 1)
+        slot = slot + LANES if slot + LANES < stop else start
     return -1
 
 
@@ -96,8 +106,9 @@ def first_child_from(trie: Address, level: int, parent: int, word: int) -> int:
 
 @inline
 def _confirmed(trie: Address, level: int, parent: int, word: int, likely: int) -> int:
-    if likely < 0 or word_of(trie, level + 1, likely) == word:
+    if (word_of(trie, level + 1, max(likely, 0)) ^ word) & ~(likely >> 63) == 0:
         return likely
+    # Another word had the same tag, which is rare.
     first, count = children_of(trie, level, parent)
     child = first_child_from(trie, level, parent, word)
     return child if child < first + count and word_of(trie, level + 1, child) == word else -1
@@ -109,7 +120,9 @@ def find_child(trie: Address, level: int, parent: int, word: int) -> int:
     if parent < 0:
         return -1
     first, count = children_of(trie, level, parent)
-    likely = _likely_child(trie, level + 1, first, count, word)
+    if count <= _FEW:
+        return _among_few(trie, level + 1, first, count, word)
+    likely = _likely_among_many(trie, level + 1, first, count, word)
     return _confirmed(trie, level, parent, word, likely)
 
 
@@ -122,18 +135,31 @@ def find_children(
     It helps to have called `prefetch_node` on the parents, or to have just found them.
     """
     slots = slots_of(trie, level + 1)
+    counts = stack_array(BATCH, np.int64)
+    # Sorted into two lists, the pairs go through loops with no branches to guess.
+    with_few, with_many = stack_array(BATCH, np.uint16), stack_array(BATCH, np.uint16)
+    few = many = 0
     for index in range(size):
-        first, count = children_of(trie, level, max(parents[index], 0))
-        if count <= _FEW:
-            prefetch_node(trie, level + 1, first)
-        else:
-            prefetch(slots, _table(first, count, words[index])[2])
-    for index in range(size):
-        first, count = children_of(trie, level, max(parents[index], 0))
-        count = count if parents[index] >= 0 else 0
-        found[index] = _likely_child(trie, level + 1, first, count, words[index])
-        prefetch_node(trie, level + 1, max(found[index], 0))
-    for index in range(size):
+        found[index], count = children_of(trie, level, max(parents[index], 0))
+        counts[index] = count & ~(parents[index] >> 63)
+        with_few[few] = with_many[many] = index
+        few += counts[index] <= _FEW
+        many += counts[index] > _FEW
+    for index in with_many[:many]:
+        home = _table(found[index], counts[index], words[index])[2]
+        prefetch(slots, home)
+        prefetch(slots, home + LANES - 1)
+    for index in with_few[:few]:
+        prefetch_node(trie, level + 1, found[index])
+        prefetch_node(trie, level + 1, found[index] + counts[index] - 1)
+    for index in with_many[:many]:
+        found[index] = _likely_among_many(
+            trie, level + 1, found[index], counts[index], words[index]
+        )
+        prefetch_node(trie, level + 1, found[index])
+    for index in with_few[:few]:
+        found[index] = _among_few(trie, level + 1, found[index], counts[index], words[index])
+    for index in with_many[:many]:
         found[index] = _confirmed(trie, level, parents[index], words[index], found[index])
 
 

@@ -59,6 +59,7 @@ def score_range(
     places, contexts = stack_array(BATCH, np.int64), stack_array(BATCH, np.int64)
     words, found = stack_array(BATCH, np.int64), stack_array(BATCH, np.int64)
     batch_scores, batch_lengths = stack_array(BATCH, np.float32), stack_array(BATCH, np.uint8)
+    choices = stack_array(2, np.float32)
     ends_listed = logprob_of(trie, 0, END) > -np.inf
     while start < stop:
         # A batch starts early enough to rebuild its first token's context.
@@ -76,10 +77,11 @@ def score_range(
             going_on = 0
             for index in range(active):
                 place, node = places[index], found[index]
-                backed_off = batch_scores[place] + backoff_of(trie, level, contexts[index])
-                listed = logprob_of(trie, level + 1, max(node, 0))
-                batch_scores[place] = listed if node >= 0 else backed_off
-                batch_lengths[place] = level + 2 if node >= 0 else batch_lengths[place]
+                # Choosing by index spares the processor a branch that it cannot guess.
+                choices[0] = batch_scores[place] + backoff_of(trie, level, contexts[index])
+                choices[1] = logprob_of(trie, level + 1, max(node, 0))
+                batch_scores[place] = choices[1 + (node >> 63)]
+                batch_lengths[place] = max(batch_lengths[place], (level + 2) & ~(node >> 63))
                 # The n-gram just found is the next token's context, one level up.
                 goes_on = (node >= 0) & (words[index] != END) & (place + 1 < size)
                 places[going_on], contexts[going_on] = place + 1, node
