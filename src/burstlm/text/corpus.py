@@ -95,7 +95,8 @@ def read_corpus(
         thread = threading.get_ident()
         if known is None and thread not in tables:
             tables[thread] = WordTable()
-        return numbered(block.spaced(tokenizer), known or tables[thread]), block.origins, thread
+        spaced, origins = block.spaced(tokenizer)
+        return numbered(spaced, known or tables[thread]), origins, thread
 
     text = _Collector(stored_size(source) or 0)
     owners: dict[tuple[int, int], int] = {}

@@ -95,12 +95,15 @@ def inputs_of(source: Source, reading: Reading) -> Iterator[TextFile | Iterator[
             yield items
 
 
-def refuse_file_name(text: str) -> None:
+def refuse_file_name(text: str, or_folder: bool) -> None:
     """In a list a `str` is text, so a file's name there is most likely a slip."""
-    if len(text) < 1024 and "\n" not in text and os.path.isfile(text):  # noqa: PTH113
+    if len(text) > 1024 or "\n" in text:
+        return
+    exists = os.path.exists if or_folder and text.strip("./\\") else os.path.isfile
+    if exists(text):
         raise BurstlmError(
-            f"{text!r} is given as text, but is also the name of a file. "
-            f"Write Path({text!r}) for the file, or end the text with a line end."
+            f"{text!r} is given as text, but is also the name of a file or folder. "
+            f"Write Path({text!r}) to read that, or end the text with a line end."
         )
 
 

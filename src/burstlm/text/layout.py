@@ -21,7 +21,7 @@ from burstlm.text.characters import (
 )
 from burstlm.text.spaced import DOCUMENT_END, is_space, token_end, widened
 
-_LINE_END, _SPACE, _DOT, _COMMA, _HYPHEN, _APOSTROPHE = b"\n .,-'"
+_LINE_END, _SPACE, _DOT, _COMMA, _COLON, _HYPHEN, _APOSTROPHE = b"\n .,:-'"
 
 # In characters. Nobody wraps wider than the widest, and narrow columns need more evidence.
 _WIDEST, _USUAL_WIDTH, _NARROWEST = 132, 55, 30
@@ -78,7 +78,7 @@ def _measure(data: bytes, table: Array, start: int, stop: int, line: Indexes) ->
             if kind != QUOTE and kind != CLOSER and data[position] != _APOSTROPHE and not curly:
                 break
     line[_CLOSED] = kind == STOP
-    line[_HAS_STOP] = kind == STOP or stops > 0
+    line[_HAS_STOP] = kind == STOP or stops > 0 or data[stop - 1] == _COLON
 
 
 @inline
@@ -86,7 +86,8 @@ def _is_full(lines: Indexes, line: int, width: int) -> bool:
     """Whether the next line's first word would have taken a line near to the paragraph's width."""
     bullet = lines[line + 1, _FIRST_WORD] == 1 and lines[line + 1, _FIRST_KIND] > DIGIT
     reach = lines[line, _WIDTH] + 1 + lines[line + 1, _FIRST_WORD]
-    return lines[line, _WIDTH] <= width and 4 * reach > 3 * width and not bullet
+    near = width if bullet else 3 * width // 4
+    return lines[line, _WIDTH] <= width and reach > near
 
 
 @inline

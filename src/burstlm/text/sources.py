@@ -1,14 +1,16 @@
 """A corpus as a stream: blocks of spaced text for training, or lines for scoring."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from burstlm.base import threads
 from burstlm.base.errors import BurstlmError
-from burstlm.base.messages import Advance, progress
-from burstlm.text.decoding import BLOCK_BYTES, utf8
+from burstlm.base.messages import Advance, notify, progress
+from burstlm.text.decoding import BLOCK_BYTES, LONGEST_LINE, joined_utf8
 from burstlm.text.inputs import Source, TextFile, inputs_of
 from burstlm.text.layout import laid_out
 from burstlm.text.reading import DEFAULT_READING, Reading
@@ -19,6 +21,8 @@ from burstlm.text.tokenizer import Tokenizer
 __all__ = ["Origin", "RawBlock", "Reading", "Source", "raw_blocks", "read_lines", "spaced_blocks"]
 
 _END = bytes([DOCUMENT_END])
+# Thai, Lao, Myanmar, Khmer, kana and Han.
+_UNSPACED_RUN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff]{6,}"
 
 
 class Origin(NamedTuple):
@@ -38,10 +42,17 @@ class RawBlock(NamedTuple):
     blank_line: int
     """The mark that a blank line stands for."""
     origins: list[tuple[int, Origin]]
-    """Each origin that starts here, after how many of the block's document marks."""
+    """Each origin that starts here, after how many bytes."""
 
-    def spaced(self, tokenizer: Tokenizer) -> bytes:
-        return tokenizer.spaced_utf8(laid_out(self.text, self.blank_line, tokenizer.kind == "text"))
+    def spaced(self, tokenizer: Tokenizer) -> tuple[bytes, list[tuple[int, Origin]]]:
+        """The spaced text, and each origin that starts in it, after how many document marks."""
+        text = laid_out(self.text, self.blank_line, unwrap=tokenizer.kind == "text")
+        origins = []
+        marks = counted = 0
+        for start, origin in self.origins:
+            marks, counted = marks + text.count(_END, counted, start), start
+            origins.append((marks, origin))
+        return tokenizer.spaced_utf8(text), origins
 
 
 def spaced_blocks(
@@ -49,7 +60,7 @@ def spaced_blocks(
 ) -> Iterator[bytes]:
     """The corpus as spaced text with its marks, in blocks of whole sentences, on all cores."""
     blocks = raw_blocks(source, tokenizer, reading)
-    return threads.stream(lambda block: block.spaced(tokenizer), blocks)
+    return threads.stream(lambda block: block.spaced(tokenizer)[0], blocks)
 
 
 def read_lines(source: Source, reading: Reading = DEFAULT_READING) -> Iterator[list[str]]:
@@ -80,11 +91,55 @@ def stored_size(source: Source) -> int | None:
 def raw_blocks(source: Source, tokenizer: Tokenizer, reading: Reading) -> Iterator[RawBlock]:
     """The corpus before tokenizing. Small files share a block."""
     with progress("Reading", stored_size(source)) as advance:
-        for part in inputs_of(source, reading):
-            if isinstance(part, TextFile) and part.format == "text":
-                yield from _plain_blocks(part, tokenizer, reading, advance)
-            else:
-                yield from _record_blocks(part, reading, advance)
+        pieces = chain.from_iterable(
+            _plain_blocks(part, tokenizer, reading, advance)
+            if isinstance(part, TextFile) and part.format == "text"
+            else _record_blocks(part, reading, advance)
+            for part in inputs_of(source, reading)
+        )
+        for index, block in enumerate(_gathered(pieces)):
+            if index == 0 and tokenizer.kind != "chars" and _is_unspaced(block.text):
+                notify(
+                    "This text seems to have no spaces between its words, so whole phrases will "
+                    "be tokens. Use --tokens chars, or put spaces between the words first."
+                )
+            yield block
+
+
+def _gathered(pieces: Iterator[RawBlock]) -> Iterator[RawBlock]:
+    texts: list[bytes] = []
+    origins: list[tuple[int, Origin]] = []
+    size = blank_line = 0
+    for piece in pieces:
+        full = size >= BLOCK_BYTES // 2 and piece.text != _END
+        if texts and (full or piece.blank_line != blank_line):
+            yield RawBlock(b"".join(texts), blank_line, origins)
+            texts, origins, size = [], [], 0
+        texts.append(piece.text)
+        origins += [(size + start, origin) for start, origin in piece.origins]
+        size, blank_line = size + len(piece.text), piece.blank_line
+    if texts:
+        yield RawBlock(b"".join(texts), blank_line, origins)
+
+
+def _is_unspaced(text: bytes) -> bool:
+    if (sample := text[:8192]).isascii():
+        return False
+    chars = sample.decode(errors="ignore")
+    return 3 * sum(map(len, re.findall(_UNSPACED_RUN, chars))) > len(chars)
+
+
+def _whole_paragraphs(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Cut before a blank line or, failing that, where a cut cannot fall on a hard wrap."""
+    rest = b""
+    for block in blocks:
+        rest += block
+        if len(rest) >= BLOCK_BYTES // 2:
+            cut = rest.rfind(b"\n\n", 1) + 1 or rest.rfind(b".\n") + 2
+            cut = cut if cut > len(rest) // 2 else len(rest)
+            yield rest[:cut]
+            rest = rest[cut:]
+    yield rest
 
 
 def _plain_blocks(
@@ -98,7 +153,8 @@ def _plain_blocks(
         )
     blank_line = DOCUMENT_END if unit == "paragraph" else PARAGRAPH_END
     origins = [(0, Origin(file.name, "document" if unit == "paragraph" else unit, []))]
-    for block in file.blocks(reading.encoding, advance):
+    blocks = file.blocks(reading.encoding, advance)
+    for block in _whole_paragraphs(blocks) if tokenizer.kind == "text" else blocks:
         yield RawBlock(_by_line(block) if unit == "line" else block, blank_line, origins)
         origins = []
     yield RawBlock(_END, blank_line, origins)
@@ -116,12 +172,16 @@ def _record_blocks(
     blank_line = DOCUMENT_END if unit == "paragraph" else PARAGRAPH_END
     origin = Origin(name, unit if unit in ("file", "record") else "document", [])
     origins = [(0, origin)]
+    done = 0
     for texts, ids in batches:
-        if ids and unit == "record":
-            origin.ids.extend(ids)
-        block = (b"\n\n" if unit == "file" else b"\n" + _END).join([*map(utf8, texts), b""])
-        if len(block) > 512 * BLOCK_BYTES:
-            raise BurstlmError(f"{name or 'The corpus'} has a text of over 512 MB. Break it up.")
+        if unit == "record" and any(name is not None for name in ids):
+            origin.ids.extend([None] * (done - len(origin.ids)) + ids)
+        done += len(texts)
+        block = joined_utf8(texts, b"\n\n" if unit == "file" else b"\n" + _END)
+        if len(block) > 2 * LONGEST_LINE:
+            raise BurstlmError(
+                f"{name or 'The corpus'} has texts of over {LONGEST_LINE >> 19} MB. Break them up."
+            )
         yield RawBlock(_by_line(block) if unit == "line" else block, blank_line, origins)
         origins = []
     yield RawBlock(_END, blank_line, origins)
