@@ -1,15 +1,12 @@
 """Logarithms to and from decimal text, in kernels."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
 
 from burstlm.base.arrays import Bytes
 from burstlm.base.kernel import inline, kernel
-from burstlm.base.machine import intrinsic, leading_zeros, trailing_zeros
-from burstlm.text.spaced import eight_bytes, is_space, token_end
+from burstlm.base.machine import leading_zeros, trailing_zeros
+from burstlm.ngram.arpa.bytewise import leading_bytes, store_eight_bytes
+from burstlm.text.spaced import eight_bytes
 
 LOG_ZERO = -99
 """How ARPA spells a probability or weight of zero."""
@@ -27,21 +24,25 @@ _ZERO, _POINT, _MINUS, _PLUS, _EXPONENT = b"0.-+e"
 
 
 @inline
-def parse_logarithm(data: bytes, start: int) -> tuple[float, int]:
-    """The token at `start` as a number, or NaN if it is none, and where it stops."""
-    # Nearly every number is a minus, a digit, a point and up to eight digits.
-    head = eight_bytes(data, start)
+def parse_logarithm(data: bytes, start: int, stop: int) -> float:
+    """`data[start:stop]` as a number, or NaN if it is none."""
+    # Nearly every number is a minus, a digit, a point and up to sixteen digits.
+    head, decimals = eight_bytes(data, start), stop - start - 3
     units = (head >> 8 & 0xFF) - _ZERO
-    if head & 0xFF00FF == _MINUS | _POINT << 16 and 0 <= units <= 9:
-        digits = eight_bytes(data, start + 3) ^ _ZEROS
-        size = trailing_zeros((digits + 0x76 * _EACH_BYTE | digits) & _EACH_BYTE << 7) >> 3
-        stop = start + 3 + size
-        if size and stop < len(data) and is_space(data[stop]):
-            fraction = _value_of_digits(digits & ~(-256 << 8 * size - 8))
-            return -(units + fraction * 1e-8), stop
-    stop = token_end(data, start)
+    if head & 0xFF00FF == _MINUS | _POINT << 16 and 0 <= units <= 9 and 0 < decimals <= 16:
+        first = leading_bytes(eight_bytes(data, start + 3) ^ _ZEROS, decimals)
+        second = leading_bytes(eight_bytes(data, start + 11) ^ _ZEROS, decimals - 8)
+        if not _above_nine(first) | _above_nine(second):
+            return -(units + _value_of_digits(first) * 1e-8 + _value_of_digits(second) * 1e-16)
+    if stop - start == 1 and head & 0xFF == _ZERO:
+        return 0.0
     value = _parse_any_number(data, start, stop)
-    return -np.inf if value == LOG_ZERO or value < -LARGEST else value, stop
+    return -np.inf if value == LOG_ZERO or value < -LARGEST else value
+
+
+@inline
+def _above_nine(digits: int) -> int:
+    return (digits | (digits & 0x0F * _EACH_BYTE) + 6 * _EACH_BYTE) & ~(0x0F * _EACH_BYTE)
 
 
 @inline
@@ -85,19 +86,6 @@ def _parse_any_number(data: bytes, start: int, stop: int) -> float:
     if position < stop or not digits:
         return np.nan
     return sign * value / 10.0 ** float(decimals - exponent) if value else 0.0
-
-
-@intrinsic
-def store_eight_bytes(typing: Any, array: Any, index: Any, value: Any) -> Any:
-    """Set the bytes from `array[index]` on, lowest first. The caller makes sure they exist."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        pointer = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(64).as_pointer())
-        builder.store(arguments[2], pointer, align=1)
-        return context.get_dummy_value()
-
-    return types.none(array, types.int64, types.int64), generate
 
 
 @inline

@@ -5,16 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from burstlm.base.arrays import Floats, Ids, Indexes
-from burstlm.base.kernel import kernel
+from burstlm.base.kernel import inline, kernel
+from burstlm.base.machine import stack_array, trailing_zeros
 from burstlm.base.table import Address
+from burstlm.ngram.arpa.bytewise import WINDOW, borrowed, leading_bytes, low_bytes
 from burstlm.ngram.arpa.numbers import LARGEST, parse_logarithm
 from burstlm.text.decoding import count_lines
 from burstlm.text.markers import UNKNOWN
-from burstlm.text.spaced import is_space, token_end
+from burstlm.text.spaced import eight_bytes, is_space, widened
 from burstlm.text.vocabulary import Vocabulary, find_word, look_up
 
 _ROUNDING = 1e-3  # IRSTLM's rounding leaves some log probabilities just above zero.
-_BATCH = 128
+_BATCH_WORDS = 256
+_BATCH_SPANS = 2 * _BATCH_WORDS
+_RECENT_BITS = 11
+_RECENT_CELLS = 3 << _RECENT_BITS
 _LINE_END = ord("\n")
 
 _SOUND, _BAD_PROBABILITY, _POSITIVE, _TOO_FEW, _BAD_BACKOFF, _TOO_MANY, _UNLISTED = range(7)
@@ -60,8 +65,8 @@ def parse_ngrams(lines: Lines, length: int, vocabulary: Vocabulary) -> tuple[Ids
     text = lines.text
     room = len(text) // (2 * length + 2) + 1
     ids, weights = np.empty(room * length, np.int32), np.empty((room, 2), np.float32)
-    spans = np.empty(2 * length * _BATCH, np.int64)
-    count, position, fault = _parse_lines(text, 0, length, vocabulary.address, spans, ids, weights)
+    spans = np.empty(_BATCH_SPANS, np.int64)
+    count, position, fault = _parse_lines(text, length, vocabulary.address, spans, ids, weights)
     rows = ids[: count * length].reshape(count, length)
     _require_sound(lines, length, position, fault)
     return rows, weights[:count]
@@ -80,58 +85,94 @@ def _split_lines(
     text: bytes, position: int, length: int, spans: Indexes, weights: Floats
 ) -> tuple[int, int, int]:
     """Read lines until `weights` is full. Returns how many, where it stopped, and any fault."""
+    text = borrowed(text)
     count = field = 0
-    while position < len(text) and count < len(weights):
-        byte = text[position]
-        if byte <= 32 and is_space(byte):
+    for window in range(position, len(text), WINDOW):
+        # One comparison finds the ends of a dozen tokens, so no token waits for the one before.
+        if window + WINDOW <= len(text):
+            candidates = low_bytes(text, window)
+        else:
+            candidates = (1 << len(text) - window) - 1
+        while candidates:
+            skipped = trailing_zeros(candidates)
+            candidates ^= 1 << skipped
+            stop = window + skipped
+            byte = text[np.uint64(stop)]
+            if not is_space(byte):
+                continue
+            if stop == position:
+                pass
+            elif 0 < field <= length:
+                word = np.uint64(count * length + field - 1)
+                spans[word + word], spans[word + word + np.uint64(1)] = position, stop
+            elif field > length + 1:
+                return count, position, _TOO_MANY
+            else:
+                value = parse_logarithm(text, position, stop)
+                if field:
+                    if not value < LARGEST:
+                        return count, position, _BAD_BACKOFF
+                    weights[count, 1] = value
+                else:
+                    if not value <= _ROUNDING:
+                        return count, position, _POSITIVE if value > 0 else _BAD_PROBABILITY
+                    weights[count, 0], weights[count, 1] = min(value, 0), 0
+            field += stop > position
+            position = stop + 1
             if byte == _LINE_END and field:
                 if field <= length:
-                    return count, position, _TOO_FEW
+                    return count, stop, _TOO_FEW
                 count, field = count + 1, 0
-            position += 1
-            continue
-        if 0 < field <= length:
-            stop = token_end(text, position)
-            word = count * length + field - 1
-            spans[2 * word], spans[2 * word + 1] = position, stop
-        elif field > length + 1:
-            return count, position, _TOO_MANY
-        else:
-            value, stop = parse_logarithm(text, position)
-            if field:
-                if not value < LARGEST:
-                    return count, position, _BAD_BACKOFF
-                weights[count, 1] = value
-            else:
-                if not value <= _ROUNDING:
-                    return count, position, _POSITIVE if value > 0 else _BAD_PROBABILITY
-                weights[count, 0], weights[count, 1] = min(value, 0), 0
-        field += 1
-        position = stop + (stop < len(text) and text[stop] != _LINE_END)
-    return count, position, _SOUND
+                if count == len(weights):
+                    return count, position, _SOUND
+    return count, len(text), _SOUND
+
+
+@inline
+def _recall(text: bytes, spans: Indexes, word: int) -> tuple[int, int, int]:
+    """A word's first and second eight bytes, and its place among the recent words."""
+    start, size = spans[2 * word], spans[2 * word + 1] - spans[2 * word]
+    head = leading_bytes(eight_bytes(text, start), size)
+    tail = leading_bytes(eight_bytes(text, start + 8), size - 8)
+    mixed = np.uint64(head ^ tail) * np.uint64(0x2545F4914F6CDD1D)
+    return head, tail, 3 * widened(mixed >> np.uint64(64 - _RECENT_BITS))
 
 
 @kernel
 def _parse_lines(
-    text: bytes,
-    position: int,
-    length: int,
-    vocabulary: Address,
-    spans: Indexes,
-    ids: Ids,
-    weights: Floats,
+    text: bytes, length: int, vocabulary: Address, spans: Indexes, ids: Ids, weights: Floats
 ) -> tuple[int, int, int]:
-    done = 0
+    text, weights = borrowed(text), borrowed(weights)
+    # Most words were met a few lines ago, and this small table is far nearer than the vocabulary.
+    recent = stack_array(_RECENT_CELLS, np.int64)
+    missed = stack_array(_BATCH_WORDS, np.int64)
+    missed_spans = stack_array(_BATCH_SPANS, np.int64)
+    found = stack_array(_BATCH_WORDS, np.int32)
+    for cell in range(_RECENT_CELLS):
+        recent[cell] = 0
+    done, position = 0, widened(0)
     while position < len(text):
-        batch = weights[done : done + _BATCH]
+        batch = weights[done : done + _BATCH_WORDS // length]
         count, position, fault = _split_lines(text, position, length, spans, batch)
-        words = ids[done * length : (done + count) * length]
-        look_up(vocabulary, text, spans, words)
-        for index in range(len(words)):
-            if words[index] == UNKNOWN:  # Or a marker, or a word that is not listed.
-                words[index] = find_word(vocabulary, text, spans[2 * index], spans[2 * index + 1])
-                if words[index] < 0:
-                    return done, spans[2 * index], _UNLISTED
+        first, misses = done * length, 0
+        for word in range(count * length):
+            head, tail, place = _recall(text, spans, word)
+            ids[first + word], missed[misses] = recent[place + 2], word
+            misses += (recent[place] != head) | (recent[place + 1] != tail)
+        for miss in range(misses):
+            missed_spans[2 * miss] = spans[2 * missed[miss]]
+            missed_spans[2 * miss + 1] = spans[2 * missed[miss] + 1]
+        look_up(vocabulary, text, missed_spans, found[:misses])
+        for miss in range(misses):
+            start, stop = missed_spans[2 * miss], missed_spans[2 * miss + 1]
+            if found[miss] == UNKNOWN:  # Or a marker, or a word that is not listed.
+                found[miss] = find_word(vocabulary, text, start, stop)
+                if found[miss] < 0:
+                    return done, start, _UNLISTED
+            ids[first + missed[miss]] = found[miss]
+            if stop - start < 16:
+                head, tail, place = _recall(text, missed_spans, miss)
+                recent[place], recent[place + 1], recent[place + 2] = head, tail, found[miss]
         done += count
         if fault != _SOUND:
             return done, position, fault

@@ -13,15 +13,16 @@ from burstlm.base.files import PathLike
 from burstlm.base.kernel import kernel
 from burstlm.base.machine import load_uint64, prefetch
 from burstlm.base.messages import progress
+from burstlm.ngram.arpa.bytewise import borrowed, store_eight_bytes
 from burstlm.ngram.arpa.completing import with_room_for_kenlm
 from burstlm.ngram.arpa.numbers import (
     LARGEST,
     MOST_NUMBER_BYTES,
     format_logarithm,
-    store_eight_bytes,
 )
 from burstlm.ngram.nodes import BACKOFF, LOGPROB
 from burstlm.ngram.trie import Trie
+from burstlm.text.spaced import widened
 from burstlm.text.vocabulary import Vocabulary
 
 _RANGE_SIZE = 1 << 17
@@ -78,7 +79,8 @@ def _format_lines(
     rows: Ids, records: Floats, with_backoffs: bool, words: Bytes, starts: Indexes, text: Bytes
 ) -> int:
     """Returns the size of the text, or -1 if a weight cannot be written."""
-    position = 0
+    text = borrowed(text)
+    position = widened(0)
     last = rows.shape[1] - 1
     for row in range(len(rows)):
         prefetch(words, starts[rows[min(row + 8, len(rows) - 1), last]])
