@@ -28,7 +28,12 @@ LOSSES = ("loss_baseline", "loss_prior", "loss_history", "loss")
 @dataclass(frozen=True)
 class Experiment:
     documents: Table
-    """A row for each document whose test part has a word that training saw."""
+    """A row for each document whose test part has a word that training saw.
+
+    `score` is Church's, against df / D, in bits per word type of the test part. It sums only over
+    words that occur, so it rewards any overestimate, df / D included. The losses also charge for
+    words that do not occur: under df / D, the prior, the history alone, and all three classes.
+    """
 
     def winners(self, count: int = 10) -> Table:
         return self.documents.top("score", count)
@@ -49,6 +54,7 @@ class Experiment:
             "score_margin": None if spread is None else float(formulas.Z * spread),
             "big_winners": float(np.mean(scores >= BIG)),
             "big_losers": float(np.mean(scores <= -BIG)),
+            "score_over_prior": float(self.documents["score_over_prior"].mean()),
             **{name: float(np.average(self.documents[name], weights=types)) for name in LOSSES},
         }
 
@@ -108,6 +114,7 @@ def run_experiment(
     proposed = (rates["positive"], rates["neighbourhood"], rates["otherwise"])
     bits = {
         "score": over_test(np.log2(chances(*proposed) / baseline[tests.words])),
+        "score_over_prior": over_test(np.log2(chances(*proposed) / rates["prior"][tests.words])),
         "loss_baseline": loss(*[uncertain_baseline] * 3),
         "loss_prior": loss(*[rates["prior"]] * 3),
         "loss_history": loss(rates["positive"], rates["negative"], rates["negative"]),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -16,8 +15,7 @@ from burstlm.burstiness.units import Units
 from burstlm.retrieval.bags import chunk_starts
 from burstlm.text.markers import FIRST_WORD
 
-WINDOW = 100
-LEAST_DEPTH = 0.5
+WINDOW = 150
 
 
 def find_shifts(
@@ -26,7 +24,8 @@ def find_shifts(
     """A row for each sentence with at least half a window of its document on either side.
 
     `cohesion` is Church's score for the window after the sentence's start, with the window before
-    as history. A shift is a valley in it, as in Hearst's TextTiling. `documents` give the rates.
+    as history and the prior as baseline. A shift is a valley in it, as in Hearst's TextTiling,
+    that is below zero: there the history misleads. The rates are learnt from `documents`.
     """
     firsts = np.flatnonzero(np.diff(sentences.documents, prepend=-1, append=-1))
     owners = np.repeat(np.arange(len(firsts) - 1), np.diff(firsts))
@@ -50,17 +49,12 @@ def find_shifts(
         ),
         threads.even_ranges(len(rows), 1 << 14),
     )
-    depth, lowest = np.empty(len(rows)), np.empty(len(rows), np.bool_)
-    for first, past in pairwise(np.flatnonzero(np.diff(owners[rows], prepend=-1, append=-1))):
-        part = slice(first, past)
-        _valleys(places[part], cohesion[part], window, depth[part], lowest[part])
     return Table.of(
         document=[name(number) for number in sentences.documents[rows]],
         sentence=rows - firsts[owners[rows]] + 1,
         word=places - begins + 1,
         cohesion=cohesion,
-        depth=depth,
-        shift=lowest & (depth >= LEAST_DEPTH),
+        shift=_lowest_nearby(places, begins, cohesion, window) & (cohesion < 0),
         opening=sentences.openings(rows),
     )
 
@@ -98,15 +92,12 @@ def _cohesion(tokens: Ids, spans: Indexes, evidence: Floats, cohesion: Floats) -
 
 
 @kernel
-def _valleys(places: Indexes, cohesion: Floats, window: int, depth: Floats, lowest: Array) -> None:
-    """How far each point is below the peaks on its two sides, and whether it is the lowest near."""
+def _lowest_nearby(places: Indexes, documents: Indexes, cohesion: Floats, window: int) -> Array:
+    """Whether each point is the lowest of its document within a window. Of equals, the first."""
+    lowest = np.ones(len(places), np.bool_)
     for row in range(len(places)):
-        depth[row], lowest[row] = 0, True
-        for step in (-1, 1):
-            peak, other = cohesion[row], row + step
-            while 0 <= other < len(places) and abs(places[other] - places[row]) <= window:
-                peak = max(peak, cohesion[other])
-                if (cohesion[other], other) < (cohesion[row], row):
-                    lowest[row] = False
-                other += step
-            depth[row] += (peak - cohesion[row]) / 2
+        for later in range(row + 1, len(places)):
+            if documents[later] != documents[row] or places[later] - places[row] > window:
+                break
+            lowest[row if cohesion[later] < cohesion[row] else later] = False
+    return lowest

@@ -14,7 +14,7 @@ from burstlm.burstiness.table import Table
 Smoothing: TypeAlias = Literal["enhanced", "deleted-interpolation", "good-turing"]
 SMOOTHINGS: tuple[Smoothing, ...] = get_args(Smoothing)
 
-BIN_WEIGHT = {"enhanced": 20.0, "deleted-interpolation": 5.0, "good-turing": 5.0}
+BIN_WEIGHT = {"enhanced": 30.0, "deleted-interpolation": 15.0, "good-turing": 20.0}
 """How many of a term's own documents its bin counts for. Chosen by held-out likelihood."""
 
 _WIDER_BIN_WEIGHT = 20
@@ -55,13 +55,24 @@ def held_out_bins(binned: Counts, held_out: Counts, keys: Indexes) -> Table:
     _, bins, sizes = np.unique(keys[seen], return_inverse=True, return_counts=True)
     own = sum_by(bins, np.column_stack([binned.df(1), binned.df(2)])[seen]) / sizes[:, None]
     repeats = [held_out.df(j) for j in range(1, held_out.repeats + 1)]
-    cells = np.column_stack([method_one_cells(held_out), held_out.d, *repeats])[seen]
+    cells = np.column_stack([method_one_cells(held_out), held_out.d, held_out.tokens, *repeats])[
+        seen
+    ]
     scale = binned.documents / held_out.documents
-    a, b, c, d, *df = (sum_by(bins, cells) * scale / sizes[:, None]).T
+    a, b, c, d, count, *df = (sum_by(bins, cells) * scale / sizes[:, None]).T
     second = {f"positive{j + 1}": formulas.ratio(df[j], df[j - 1]) for j in range(1, len(df))}
     rates = formulas.rates(a, b, c, d)
     return Table.of(
-        df1=own[:, 0], df2=own[:, 1], words=sizes, a=a, b=b, c=c, d=d, **rates, **second
+        df1=own[:, 0],
+        df2=own[:, 1],
+        words=sizes,
+        count=count,
+        a=a,
+        b=b,
+        c=c,
+        d=d,
+        **rates,
+        **second,
     )
 
 

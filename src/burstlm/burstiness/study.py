@@ -122,9 +122,11 @@ class Study:
         return smoothing.exact_bins(*pairs[0], enhanced=method == "enhanced")
 
     def by_frequency(self, history: float | None = None) -> Table:
-        """As `bins`, with a bin for each doubling of df, and the chance of a third instance."""
+        """As `bins`, with a bin for each doubling of df, a third instance, and the Poisson."""
         _, ((binned, held_out), *_) = self._counts(self.order, history or self.history, 3)
-        return smoothing.held_out_bins(binned, held_out, smoothing.frequency_bins(binned.df(1), 1))
+        table = smoothing.held_out_bins(binned, held_out, smoothing.frequency_bins(binned.df(1), 1))
+        once, twice = formulas.poisson_tails(table["count"] / binned.documents, 2)
+        return Table.of(**table, poisson2=formulas.ratio(twice, once))
 
     def history_shares(self, words: Iterable[str] | None = None) -> Table:
         """Method 1 as the history grows from 5% to 95%: for these words, or by frequency."""

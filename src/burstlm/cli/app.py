@@ -9,7 +9,7 @@ import typer
 
 import burstlm
 from burstlm.base.errors import BurstlmError
-from burstlm.cli import adaptation, evaluate, models, neighbours, predict, score, train
+from burstlm.cli import adaptation, evaluate, models, neighbours, predict, report, score, train
 from burstlm.cli.terminal import messages_on_stderr
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -33,6 +33,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "neighbours": neighbours.neighbours,
         "experiment": neighbours.experiment,
         "shifts": neighbours.shifts,
+        "report": report.report,
     },
 }
 

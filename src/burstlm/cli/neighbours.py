@@ -12,7 +12,7 @@ from burstlm.cli.output import AsJson, print_json, print_report
 from burstlm.cli.study_options import NEIGHBOURS, RESULTS, option
 
 _WORD_COLUMNS = "word k a b e f g h prior history neighbourhood otherwise ratio"
-_DOCUMENT_COLUMNS = ("document", "types", "score", "opening")
+_DOCUMENT_COLUMNS = ("document", "types", "score", "score_over_prior", "opening")
 
 
 def neighbours(
@@ -145,7 +145,7 @@ def shifts(
     ] = None,
     window: Annotated[
         int, option("--window", None, "The words compared on each side of a sentence's start.")
-    ] = 100,
+    ] = 150,
     every: Annotated[
         bool, option("--all", RESULTS, "Give every sentence's cohesion, shift or not.")
     ] = False,

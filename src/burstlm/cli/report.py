@@ -1,0 +1,62 @@
+"""`burstlm report`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import burstlm
+from burstlm.base.messages import notify
+from burstlm.cli import study_options as shared
+from burstlm.cli import text_options as text
+from burstlm.cli.study_options import option
+
+
+def report(
+    corpus: shared.Corpora,
+    output: Annotated[Path, option("--output", None, "The page to write.", "-o", metavar="HTML")],
+    words: Annotated[
+        str | None, option("--words", None, "Words to feature and draw.", metavar="A,B,C")
+    ] = None,
+    reference: shared.Reference = None,
+    title: Annotated[str, option("--title", None, "The page's heading.")] = "Adaptation report",
+    figures: Annotated[
+        Path | None, option("--figures", None, "Also save the figures here.", metavar="FOLDER")
+    ] = None,
+    figure_format: Annotated[
+        Literal["png", "svg"], option("--figure-format", None, "The kind of file for each.")
+    ] = "png",
+    order: shared.Order = 1,
+    unit: shared.Unit = "document",
+    history: shared.History = 0.5,
+    stem: shared.Stem = None,
+    tokens: text.Tokens = "text",
+    lowercase: text.Lowercase = False,
+    punctuation: text.Punctuation = True,
+    documents: text.Documents = None,
+    text_field: text.TextField = None,
+    encoding: text.Encoding = None,
+    format: text.Format = None,
+) -> None:
+    """Write one web page with the figures of adaptation and a table of the words."""
+    from burstlm.report.page import check_destination
+
+    check_destination(output, figures, figure_format)
+    shared.refuse_input(output, corpus, reference)
+    study = burstlm.Study(
+        corpus,
+        reference,
+        order=order,
+        unit=unit,
+        history=history,
+        stem=stem,
+        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+        reading=burstlm.Reading(documents, text_field, encoding, format),
+    )
+    burstlm.write_report(
+        study,
+        output,
+        words=shared.word_list(words),
+        title=title,
+        figures=figures,
+        figure_format=figure_format,
+    )
+    notify(f"Wrote {output}.")

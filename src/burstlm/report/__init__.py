@@ -1,0 +1,1 @@
+"""The adaptation report: figures, and a page that holds them."""
