@@ -8,9 +8,11 @@ import burstlm
 BEGIN, END, UNKNOWN = "<s>", "</s>", "<unk>"
 
 
-def static(lines, order, **settings):
+def static(lines, order, discounts=None, **settings):
     """A plain n-gram model of white-space tokens. `lines` is a list, or is written `a b / a c`."""
     lines = lines.split(" / ") if isinstance(lines, str) else lines
+    if discounts is not None:
+        settings["smoothing"] = burstlm.Smoothing(discounts=discounts)
     return burstlm.train(["\n".join(lines)], order, tokens="whitespace", static=True, **settings)
 
 

@@ -5,6 +5,7 @@ from .burstiness.study import compare_corpora as compare_corpora
 from .burstiness.table import Table as Table
 from .model import Model as Model
 from .model import load as load
+from .ngram.smoothing.settings import Smoothing as Smoothing
 from .report.page import write_report as write_report
 from .text.reading import Reading as Reading
 from .text.tokenizer import Tokenizer as Tokenizer

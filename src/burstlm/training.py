@@ -1,13 +1,13 @@
 """From text to a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
-from burstlm.base.messages import notify
 from burstlm.model import Model
 from burstlm.ngram.counting import count_ngrams
-from burstlm.ngram.smoothing.kneser_ney import FALLBACK_DISCOUNTS, checked_discounts, kneser_ney
+from burstlm.ngram.smoothing.methods import checked_smoothing, smooth
+from burstlm.ngram.smoothing.settings import Method, Smoothing
 from burstlm.ngram.trie import MAX_ORDER
 from burstlm.storage import Parts
 from burstlm.text.corpus import VocabularyLimits, read_corpus
@@ -21,33 +21,31 @@ def train(
     order: int = 5,
     *,
     tokens: Kind | Tokenizer = "text",
+    smoothing: Method | Smoothing = "kneser-ney",
     static: bool = False,
+    dev: Source | None = None,
     vocabulary: PathLike | Iterable[str] | None = None,
     vocabulary_size: int | None = None,
     min_count: int = 1,
-    discounts: float | Sequence[float] | None = None,
     reading: Reading = DEFAULT_READING,
 ) -> Model:
     """Train on a path, on several, or on any iterable of documents. See docs/training.md."""
     if not 1 <= order <= MAX_ORDER:
         raise BurstlmError(f"The order is {order}. Give 1 to {MAX_ORDER}.")
-    fixed = None if discounts is None else checked_discounts(discounts)
+    smoothing = checked_smoothing(smoothing, order)
     tokenizer = Tokenizer(tokens) if isinstance(tokens, str) else tokens
+    min_count = max(min_count, smoothing.cutoff(0) + 1)
     limits = VocabularyLimits(vocabulary, vocabulary_size, min_count)
     text = read_corpus(corpus, tokenizer, reading, limits)
     if not len(text.tokens):
         raise BurstlmError("The corpus has no words. Check its path and its format.")
+    held_out = None if dev is None else read_corpus(dev, tokenizer, reading, text.vocabulary)
+    if held_out is not None and not len(held_out.tokens):
+        raise BurstlmError("The dev text has no words. Check its path and its format.")
     counts = count_ngrams(text.tokens, len(text.vocabulary), order)
-    used = kneser_ney(counts, fixed)
-    sparse = [str(n) for n, each in enumerate(used, 1) if each is FALLBACK_DISCOUNTS]
-    if sparse:
-        notify(
-            f"Too few rare n-grams to estimate discounts at order {', '.join(sparse)}: "
-            "using 0.5, 1 and 1.5 there."
-        )
+    trie, smoothed = smooth(counts, smoothing, text.tokens, held_out.tokens if held_out else None)
     settings = {
-        "smoothing": "kneser-ney",
-        "discounts": [list(each) for each in used],
+        **smoothed,
         "vocabulary_limits": {
             "listed": vocabulary is not None,
             "size": vocabulary_size,
@@ -55,4 +53,4 @@ def train(
         },
         "corpus": {"tokens": len(text.tokens), "documents": text.document_count},
     }
-    return Model(Parts(text.vocabulary, counts.trie, tokenizer, settings))
+    return Model(Parts(text.vocabulary, trie, tokenizer, settings))

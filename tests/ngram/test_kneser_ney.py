@@ -164,7 +164,7 @@ def test_positions_sorted_in_parts_count_the_same(monkeypatch):
 )
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(burstlm.BurstlmError, match=message):
-        burstlm.train(["a b"], **settings)
+        static("a b", **{"order": 2, **settings})
 
 
 def test_empty_corpus_is_refused():

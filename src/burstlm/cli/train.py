@@ -7,8 +7,9 @@ import typer
 
 import burstlm
 from burstlm.base.messages import notify
+from burstlm.cli import smoothing_options as smoother
 from burstlm.cli import text_options as text
-from burstlm.cli.model_options import Output, numbers
+from burstlm.cli.model_options import Output
 from burstlm.cli.output import AsJson, print_json
 
 
@@ -20,14 +21,13 @@ def train(
     output: Output,
     order: Annotated[int, typer.Option(help="The length of the longest n-grams.")] = 5,
     static: Annotated[bool, typer.Option("--static", help="The plain n-gram alone.")] = False,
-    discounts: Annotated[
-        str | None,
-        typer.Option(
-            metavar="D|D1,D2,D3",
-            help="Fixed discounts for every order, instead of estimated ones.",
-            rich_help_panel="Smoothing",
-        ),
-    ] = None,
+    dev: smoother.Dev = None,
+    smoothing: smoother.Method = "kneser-ney",
+    form: smoother.Form = None,
+    discounts: smoother.Discounts = None,
+    k: smoother.K = None,
+    weights: smoother.Weights = None,
+    cutoffs: smoother.Cutoffs = None,
     tokens: text.Tokens = "text",
     lowercase: text.Lowercase = False,
     punctuation: text.Punctuation = True,
@@ -48,15 +48,16 @@ def train(
         corpus,
         order,
         tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+        smoothing=smoother.smoothing_of(smoothing, form, discounts, k, weights, cutoffs),
         static=static or to_arpa,
+        dev=dev,
         vocabulary=vocabulary,
         vocabulary_size=vocabulary_size,
         min_count=min_count,
-        discounts=None if discounts is None else numbers(discounts, "--discounts"),
         reading=burstlm.Reading(documents, text_field, encoding, format),
     )
     model.save(output)
     if as_json:
         print_json(model.info())
     else:
-        notify(f"Wrote {output}: order {order}, {sum(model.parts.trie.sizes):,} n-grams.")
+        notify(f"Wrote {output}: order {model.order}, {sum(model.parts.trie.sizes):,} n-grams.")

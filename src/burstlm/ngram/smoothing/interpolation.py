@@ -12,10 +12,11 @@ from typing import TypeAlias
 import numpy as np
 
 from burstlm.base import threads
-from burstlm.base.arrays import Floats, Indexes
+from burstlm.base.arrays import Floats, Indexes, block_sums
 from burstlm.base.kernel import kernel
 from burstlm.base.machine import prefetch
 from burstlm.base.messages import progress
+from burstlm.ngram.subset import Masks
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN
 
@@ -27,9 +28,16 @@ _RANGE_SIZE = 1 << 16
 
 
 def interpolate(
-    trie: Trie, links: Sequence[Indexes], counts: Sequence[Indexes], shares: Sequence[Shares]
+    trie: Trie,
+    links: Sequence[Indexes],
+    counts: Sequence[Indexes],
+    shares: Sequence[Shares],
+    kept: Masks | None = None,
 ) -> None:
-    """Fill in a trie's weights, given each level's suffix links, counts and smoother."""
+    """Fill in a trie's weights, given each level's suffix links, counts and smoother.
+
+    An n-gram that is not `kept` gets what it would if it were not listed.
+    """
     shorter, weight = shares[0](counts[0], np.array([0, len(counts[0])]))
     shorter += weight / (len(shorter) - 1)
     shorter[BEGIN] = 0
@@ -40,7 +48,7 @@ def interpolate(
         starts = contexts.child_starts(start, stop)
         children = slice(starts[0], starts[-1])
         starts -= starts[0]
-        probabilities, weights = shares[level](counts[level][children], starts)
+        probabilities, weights = shares_after_cutoff(shares, counts, kept, level, children, starts)
         _add_shorter(probabilities, weights, starts, links[level][children], shorter)
         _store_logs(probabilities, trie.levels[level].logprobs[children])
         _store_logs(weights, contexts.backoffs[start:stop])
@@ -54,6 +62,22 @@ def interpolate(
             ranges = trie.levels[level - 1].parent_ranges(_RANGE_SIZE)
             threads.run(partial(fill, level, shorter, longer), ranges)
             shorter = shorter if longer is None else longer
+
+
+def shares_after_cutoff(
+    shares: Sequence[Shares],
+    counts: Sequence[Indexes],
+    kept: Masks | None,
+    level: int,
+    children: slice,
+    starts: Indexes,
+) -> tuple[Floats, Floats]:
+    """The shares of some contexts' children. Those not kept give theirs to the shorter context."""
+    own, weights = shares[level](counts[level][children], starts)
+    if kept is not None:
+        weights += block_sums(own * ~kept[level][children], starts)
+        own *= kept[level][children]
+    return own, weights
 
 
 def _store_logs(values: Floats, column: Floats) -> None:

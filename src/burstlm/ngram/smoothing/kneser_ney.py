@@ -80,11 +80,14 @@ def estimate_discounts(counts: Indexes) -> Discounts | None:
 
 
 def discounted_shares(
-    discounts: Discounts, counts: Indexes, starts: Indexes
+    discounts: Sequence[float] | Floats, counts: Indexes, starts: Indexes
 ) -> tuple[Floats, Floats]:
-    """A word keeps its count less a discount. The shorter context gets what was taken."""
+    """A word keeps its count less a discount. The shorter context gets what was taken.
+
+    The discounts are for counts of 1, 2 and so on, and the last serves all larger ones.
+    """
     own, weights = np.empty(len(counts), np.float32), np.empty(len(starts) - 1, np.float32)
-    _discount(np.array([0.0, *discounts]), counts, starts, own, weights)
+    _discount(np.append(0.0, discounts), counts, starts, own, weights)
     return own, weights
 
 
@@ -99,12 +102,15 @@ def _count_links(links: Indexes, totals: Indexes, start: int, stop: int) -> None
 def _discount(
     discounts: Floats, counts: Indexes, starts: Indexes, own: Floats, weights: Floats
 ) -> None:
+    last = len(discounts) - 1
     for context in range(len(weights)):
         total, taken = 0, 0.0
         for child in range(starts[context], starts[context + 1]):
             total += counts[child]
-            taken += discounts[min(counts[child], 3)]
-        scale = 1 / max(total, 1)
+            taken += discounts[min(counts[child], last)]
+        if taken == 0:  # As in SRILM, one more count then keeps unseen words possible.
+            total, taken = total + 1, 1.0
+        scale = 1 / total
         for child in range(starts[context], starts[context + 1]):
-            own[child] = (counts[child] - discounts[min(counts[child], 3)]) * scale
-        weights[context] = taken * scale if total else 1
+            own[child] = (counts[child] - discounts[min(counts[child], last)]) * scale
+        weights[context] = taken * scale
