@@ -14,12 +14,12 @@ from burstlm.base.arrays import Floats, Ids
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.files import PathLike
 from burstlm.ngram.normalisation import Normalisation, check_sums
-from burstlm.ngram.perplexity import Evaluation, summarise
+from burstlm.ngram.perplexity import Evaluation, ScoredText, token_kinds
 from burstlm.ngram.prediction import NextWord
 from burstlm.ngram.sampling import sample_sentence
 from burstlm.ngram.scoring import score_texts, score_tokens, text_scorer
 from burstlm.storage import Parts, Stored, read_parts, reopen_parts, write_parts
-from burstlm.text.corpus import read_corpus
+from burstlm.text.corpus import Corpus, read_corpus
 from burstlm.text.markers import BEGIN, END, MARKERS, UNKNOWN
 from burstlm.text.numbering import numbered
 from burstlm.text.reading import DEFAULT_READING, Reading
@@ -121,13 +121,26 @@ class Model:
         return [TokenScore(*row) for row in zip(*columns, strict=True) if row[2]]
 
     def evaluate(
-        self, text: Source, *, static: bool = False, reading: Reading = DEFAULT_READING
+        self,
+        text: Source,
+        *,
+        static: bool = False,
+        unseen_words: int | None = None,
+        intervals: bool = False,
+        by_document: bool = False,
+        reading: Reading = DEFAULT_READING,
     ) -> Evaluation:
         """Perplexity on files or documents, read with this model's tokenizer."""
         corpus = read_corpus(text, self.tokenizer, reading, self.parts.vocabulary)
+        scored = self.score_corpus(corpus, static=static).with_settings(**asdict(reading))
+        return scored.summary(unseen_words, intervals, by_document)
+
+    def score_corpus(self, corpus: Corpus, *, static: bool = False) -> ScoredText:
+        """Each token's score, for a text in the ids of any vocabulary."""
         if not len(corpus.tokens):
             raise BurstlmError("The text to evaluate has no words. Check its path and its format.")
-        scores, lengths = score_tokens(self.parts.trie, corpus.tokens)
+        tokens = corpus.reindexed(self.parts.vocabulary).tokens
+        scores, lengths = score_tokens(self.parts.trie, tokens)
         settings = {
             "model": self.checksum,
             "order": self.order,
@@ -135,11 +148,10 @@ class Model:
             "tokens": self.tokenizer.kind,
             "lowercase": self.tokenizer.lowercase,
             "punctuation": self.tokenizer.punctuation,
-            **asdict(reading),
             "ends": bool(lengths.all()),
             "version": __version__,
         }
-        return summarise(corpus, scores, lengths > 0, settings)
+        return ScoredText(corpus, scores, token_kinds(tokens, lengths > 0), settings)
 
     def distribution(self, text_so_far: str) -> Floats:
         """The next token's probabilities over `vocabulary`. The text's last word is complete."""

@@ -7,6 +7,7 @@ import typer
 
 import burstlm
 from burstlm.cli import text_options as options
+from burstlm.cli.figures import ByDocument, Intervals, UnseenWords, print_evaluation
 from burstlm.cli.model_options import (
     ModelFile,
     OtherCase,
@@ -14,7 +15,7 @@ from burstlm.cli.model_options import (
     OtherTokens,
     open_model,
 )
-from burstlm.cli.output import AsJson, print_report
+from burstlm.cli.output import AsJson
 
 
 def evaluate(
@@ -24,6 +25,9 @@ def evaluate(
         typer.Argument(metavar="TEXT...", help="Files, folders, or - for standard input."),
     ],
     static: Annotated[bool, typer.Option("--static", help="The plain n-gram alone.")] = False,
+    unseen_words: UnseenWords = None,
+    intervals: Intervals = False,
+    by_document: ByDocument = False,
     tokens: OtherTokens = None,
     lowercase: OtherCase = None,
     punctuation: OtherPunctuation = None,
@@ -36,4 +40,12 @@ def evaluate(
     """Measure perplexity on a text."""
     reading = burstlm.Reading(documents, text_field, encoding, format)
     opened = open_model(model, tokens, lowercase, punctuation)
-    print_report(opened.evaluate(text, static=static, reading=reading), as_json)
+    result = opened.evaluate(
+        text,
+        static=static,
+        unseen_words=unseen_words,
+        intervals=intervals,
+        by_document=by_document,
+        reading=reading,
+    )
+    print_evaluation(result, as_json)
