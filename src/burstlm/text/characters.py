@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from burstlm.base.arrays import Array, Bytes
-from burstlm.base.kernel import inline, kernel
+from burstlm.text.borrowing import inline, kernel
 from burstlm.text.spaced import PARAGRAPH_END, eight_bytes, widened
 
 # Kinds are compared by order: those up to DIGIT start a word, and those up to JOINER go on with it.

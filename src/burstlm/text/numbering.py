@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from burstlm.base.arrays import Bytes, Ids, Indexes
-from burstlm.base.kernel import inline, kernel
 from burstlm.base.table import Address, table_array
+from burstlm.text.borrowing import inline, kernel
 from burstlm.text.markers import FIRST_WORD, UNKNOWN
 from burstlm.text.spaced import DOCUMENT_END, first_bytes, split_sentences, widened
 from burstlm.text.vocabulary import (

@@ -3,7 +3,6 @@
 import numpy as np
 
 from burstlm.base.arrays import Bytes
-from burstlm.base.kernel import inline, kernel
 from burstlm.text.abbreviations import (
     AS_ABBREVIATION,
     AS_OPENER,
@@ -13,6 +12,7 @@ from burstlm.text.abbreviations import (
     UNLISTED,
     role_of,
 )
+from burstlm.text.borrowing import inline, kernel
 from burstlm.text.characters import (
     BREAK,
     CAPITAL,

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from burstlm.base.arrays import Indexes
-from burstlm.base.kernel import inline
 from burstlm.base.machine import load_uint64, trailing_zeros
+from burstlm.text.borrowing import inline
 
 PARAGRAPH_END = 0xFE
 DOCUMENT_END = 0xFF
