@@ -173,3 +173,19 @@ def test_layout_survives_any_lines():
 def test_unspaced_scripts_are_pointed_to_chars(caplog):
     read_corpus(["今天天气很好我们去公园散步吧。"], PROSE)
     assert "--tokens chars" in caplog.text
+
+
+def test_splitting_matches_the_tokenizer_at_every_offset():
+    chance = random.Random(3)
+    pieces = [*"     ab\x01!é\x7f", "<s>", "</s>", "y" * 70]
+    texts = [
+        "".join(chance.choices([*pieces, chance.choice("a\n\t\r")], k=chance.randrange(150)))
+        for _ in range(300)
+    ]
+    corpus = read_corpus(texts, WHITESPACE)
+    expected = [
+        " ".join([*("<unk>" if word in MARKERS else word for word in sentence), "|"])
+        for sentence in WHITESPACE.sentences("\n".join(texts))
+    ]
+    found = parts(corpus, corpus.sentence_starts)
+    assert found == [sentence.replace("</s>", "|") for sentence in expected]

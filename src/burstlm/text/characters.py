@@ -7,7 +7,7 @@ import numpy as np
 
 from burstlm.base.arrays import Array, Bytes
 from burstlm.text.borrowing import inline, kernel
-from burstlm.text.spaced import PARAGRAPH_END, eight_bytes, widened
+from burstlm.text.spaced import PARAGRAPH_END, eight_bytes, unsigned, widened
 
 # Kinds are compared by order: those up to DIGIT start a word, and those up to JOINER go on with it.
 SMALL, CAPITAL, CASELESS, DIGIT, MARK, JOINER = range(1, 7)
@@ -174,10 +174,9 @@ def _survey(data: bytes, position: int, may_compose: bool, table: Array) -> tupl
 def _fold(data: bytes, table: Array, text: Bytes, kinds: Bytes) -> int:
     position = count = widened(0)
     while position < len(data):
-        # Unsigned indexes spare this loop the test for a negative one.
-        byte = data[np.uint64(position)]
+        byte = data[unsigned(position)]
         if byte < NOTHING:
-            text[np.uint64(count)], kinds[np.uint64(count)] = byte, table[byte]
+            text[unsigned(count)], kinds[unsigned(count)] = byte, table[byte]
             position, count = position + 1, count + 1
             continue
         code, size = code_at(data, position)

@@ -19,7 +19,7 @@ from burstlm.text.characters import (
     is_tail,
     kind_at,
 )
-from burstlm.text.spaced import DOCUMENT_END, is_space, token_end, widened
+from burstlm.text.spaced import DOCUMENT_END, is_space, token_end, unsigned, widened
 
 _LINE_END, _SPACE, _DOT, _COMMA, _COLON, _HYPHEN, _APOSTROPHE = b"\n .,:-'"
 
@@ -59,10 +59,10 @@ def _measure(data: bytes, table: Array, start: int, stop: int, line: Indexes) ->
         stop -= 1
     width = stops = 0
     for position in range(start, min(stop, start + 8 * _WIDEST)):
-        byte = data[np.uint64(position)]
+        byte = data[unsigned(position)]
         # Bytes 0xCC and 0xCD start the combining accents, which take no room.
         width += (byte & 0xC0 != 0x80) & (byte & 0xFE != 0xCC)
-        stops += (byte == _DOT) & (data[np.uint64(position + 1)] == _SPACE)
+        stops += (byte == _DOT) & (data[unsigned(position + 1)] == _SPACE)
     while is_space(data[start]) or data[start] == DOCUMENT_END:
         start += 1
     line[_START], line[_STOP], line[_WIDTH] = start, stop, width

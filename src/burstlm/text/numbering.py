@@ -9,7 +9,14 @@ from burstlm.base.arrays import Bytes, Ids, Indexes
 from burstlm.base.table import Address, table_array
 from burstlm.text.borrowing import inline, kernel
 from burstlm.text.markers import FIRST_WORD, UNKNOWN
-from burstlm.text.spaced import DOCUMENT_END, first_bytes, split_sentences, widened
+from burstlm.text.spaced import (
+    DOCUMENT_END,
+    PARAGRAPH_END,
+    first_bytes,
+    split_sentences,
+    unsigned,
+    widened,
+)
 from burstlm.text.vocabulary import (
     STARTS,
     TEXT,
@@ -34,14 +41,13 @@ class Numbered(NamedTuple):
 
 def numbered(spaced: bytes, vocabulary: "Vocabulary | WordTable") -> Numbered:
     """Words that a `Vocabulary` lacks are unknown; those that a `WordTable` lacks are added."""
-    # Pages that are never written cost nothing.
-    spans = np.empty(2 * len(spaced) + 2, np.int32)
-    marks = np.empty((len(spaced) + 1, 2), np.int32)
-    tokens = np.empty(len(spaced) + 1, np.int32)
-    count, mark_count = _number(vocabulary.address, spaced, spans, tokens, marks)
+    spans = np.empty(2 * len(spaced) + 2, np.int32)  # Pages that are never written cost nothing.
+    marks = np.empty((np.count_nonzero(np.frombuffer(spaced, np.uint8) >= PARAGRAPH_END), 2), int)
+    tokens = np.empty(_split(spaced, spans, marks), np.int32)
+    _look_up(vocabulary.address, spaced, spans, tokens)
     if isinstance(vocabulary, WordTable):
-        vocabulary.add_unknown(spaced, spans, tokens[:count])
-    return Numbered(tokens[:count], *marks[:mark_count].T.astype(np.int64))
+        vocabulary.add_unknown(spaced, spans, tokens)
+    return Numbered(tokens, *marks.T)
 
 
 class WordTable:
@@ -118,9 +124,7 @@ def renumber(tokens: Ids, new_ids: Ids) -> None:
 
 
 @kernel
-def _number(
-    vocabulary: Address, data: bytes, spans: Indexes, tokens: Ids, marks: Indexes
-) -> tuple[int, int]:
+def _split(data: bytes, spans: Indexes, marks: Indexes) -> int:
     position = count = mark_count = widened(0)
     while position < len(data):
         position, count = split_sentences(data, position, spans, count)
@@ -128,8 +132,12 @@ def _number(
             marks[mark_count, 0], marks[mark_count, 1] = count, data[position] == DOCUMENT_END
             mark_count += 1
             position += 1
-    look_up(vocabulary, data, spans, tokens[:count])
-    return count, mark_count
+    return count
+
+
+@kernel
+def _look_up(vocabulary: Address, data: bytes, spans: Indexes, tokens: Ids) -> None:
+    look_up(vocabulary, data, spans, tokens)
 
 
 @kernel
@@ -139,7 +147,7 @@ def _add_words(
     """Returns the token at which the table was full, or their number, and the count of words."""
     text, starts = table_array(table, TEXT, np.uint8), table_array(table, STARTS, np.int64)
     for index in range(first, len(tokens)):
-        if tokens[index] == UNKNOWN:
+        if tokens[unsigned(index)] == UNKNOWN:
             start, stop = widened(spans[2 * index]), widened(spans[2 * index + 1])
             end = starts[count] + stop - start
             if count + 1 == len(starts) or end >= len(text):

@@ -32,7 +32,7 @@ from burstlm.text.characters import (
     folded,
     is_tail,
 )
-from burstlm.text.spaced import widened
+from burstlm.text.spaced import unsigned, widened
 
 # What the tokens so far say about the end of the sentence. The next token settles it.
 _GOING, _STOPPED, _STOPPED_IN_QUOTES, _TRAILING_OFF, _ABBREVIATED = range(5)
@@ -221,8 +221,8 @@ def _write_tokens(text: Bytes, kinds: Bytes, spaced: Bytes) -> int:
 
         # Most tokens are letters up to a space, and are done once they have been copied.
         position = start
-        while kinds[np.uint64(position)] <= JOINER:
-            spaced[np.uint64(count)] = text[np.uint64(position)]
+        while kinds[unsigned(position)] <= JOINER:
+            spaced[unsigned(count)] = text[unsigned(position)]
             position, count = position + 1, count + 1
         if state == _GOING and text[position] == _SPACE:
             spaced[count] = _SPACE

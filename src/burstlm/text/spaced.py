@@ -8,9 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 
 from burstlm.base.arrays import Indexes
-from burstlm.base.machine import load_uint64, trailing_zeros
+from burstlm.base.machine import intrinsic, load_uint64, trailing_zeros
 from burstlm.text.borrowing import inline
 
 PARAGRAPH_END = 0xFE
@@ -24,6 +27,8 @@ _LOW_BITS = 0x7F * _EACH_BYTE
 
 # Numba compiles a function again for each integer width and each constant that it is called with.
 widened: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+# An unsigned index spares a hot loop the test for a negative one.
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
 
 @inline
@@ -31,37 +36,49 @@ def is_space(byte: int) -> bool:
     return byte == 32 or 9 <= byte <= 13
 
 
-@inline
-def eight_bytes(data: bytes, position: int) -> int:
+@intrinsic
+def eight_bytes(typing: Any, data: Any, position: Any) -> Any:
     """The bytes from `position` on as one integer, lowest first, with zeros past the end."""
-    if position + 8 <= len(data):
-        return widened(load_uint64(data, position))
-    value = 0
-    for offset in range(len(data) - position):
-        value |= widened(data[position + offset]) << (8 * offset)
-    return value
+
+    # As a Python loop, the rare case would be unrolled into every caller.
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, number = context.make_array(data)(context, builder, arguments[0]), ir.IntType(64)
+        first, left = (
+            builder.gep(array.data, [arguments[1]]),
+            builder.sub(array.nitems, arguments[1]),
+        )
+        value, padded = cgutils.alloca_once(builder, number), cgutils.alloca_once(builder, number)
+        with builder.if_else(builder.icmp_signed(">=", left, number(8)), likely=True) as cases:
+            with cases[0]:
+                whole = builder.load(builder.bitcast(first, number.as_pointer()), align=1)
+                builder.store(whole, value)
+            with cases[1]:
+                builder.store(number(0), padded)
+                size = builder.select(builder.icmp_signed(">", left, number(0)), left, number(0))
+                cgutils.raw_memcpy(builder, padded, first, size, 1)
+                builder.store(builder.load(padded), value)
+        return builder.load(value)
+
+    return types.int64(data, types.int64), generate
 
 
 @inline
 def first_bytes(data: bytes, start: int, stop: int) -> int:
-    """Up to eight bytes of `data[start:stop]`, which is not empty, as one integer."""
-    return eight_bytes(data, start) & ~(-256 << (8 * min(stop - start, 8) - 8))
+    """Up to eight bytes of `data[start:stop]` as one integer."""
+    half = 4 * min(stop - start, 8)  # Two shifts, since one of 64 bits is undefined.
+    return eight_bytes(data, start) & ~(-1 << half << half)
 
 
 @inline
 def token_end(data: bytes, position: int) -> int:
     """The first white space at or after `position`, or the end of `data`."""
     while True:
-        chunk = eight_bytes(data, position)
-        # Adding 95 to seven bits sets the eighth unless they are below 33. The sum is unsigned
-        # because Numba takes signed sums never to overflow.
-        high = widened(np.uint64(chunk & _LOW_BITS) + np.uint64(95 * _EACH_BYTE))
-        low = ~(high | chunk | _LOW_BITS)
+        low = _below(eight_bytes(data, position), widened(33))
         position += trailing_zeros(low) >> 3
         if position >= len(data):
             return len(data)
         if low:
-            if is_space(data[position]):
+            if is_space(data[unsigned(position)]):
                 return position
             position += 1
 
@@ -82,14 +99,16 @@ def split_sentences(data: bytes, position: int, spans: Indexes, count: int) -> t
     line_start = count
     in_sentence = False
     while True:
-        byte = data[position] if position < len(data) else DOCUMENT_END
+        if in_sentence:
+            position, count = _split_plain(data, position, spans, count)
+        byte = data[unsigned(position)] if position < len(data) else DOCUMENT_END
         if (byte > 32 and byte < PARAGRAPH_END) or (byte < 32 and not is_space(byte)):
             stop = token_end(data, position)
-            spans[2 * count], spans[2 * count + 1] = position, stop
+            spans[unsigned(2 * count)], spans[unsigned(2 * count + 1)] = position, stop
             if in_sentence or not _spells(data, position, stop, _BEGIN_BYTES):
                 count += 1
             in_sentence = True
-            position = stop + (stop < len(data) and data[stop] == 32)
+            position = stop + (stop < len(data) and data[unsigned(stop)] == 32)
             continue
         if in_sentence and (byte == _LINE_END or byte >= PARAGRAPH_END):
             last = 2 * count - 2
@@ -103,6 +122,45 @@ def split_sentences(data: bytes, position: int, spans: Indexes, count: int) -> t
         if byte >= PARAGRAPH_END:
             return position, count
         position += 1
+
+
+@inline
+def _split_plain(data: bytes, position: int, spans: Indexes, count: int) -> tuple[int, int]:
+    """The usual case, 64 bytes at a time: append tokens for as long as a space ends each."""
+    block = position
+    while block + 64 <= len(data):
+        spaces = rare = 0
+        for lane in range(8):
+            chunk = widened(load_uint64(data, block + 8 * lane))
+            is_32 = _below(chunk ^ 32 * _EACH_BYTE, widened(1))
+            spaces |= _bits(is_32) << 8 * lane
+            rare |= _bits(_below(chunk, widened(32)) | _below(~chunk, widened(2))) << 8 * lane
+        if rare:
+            spaces &= ~(-1 << trailing_zeros(rare))
+        while spaces:
+            stop = block + trailing_zeros(spaces)
+            spaces &= widened(unsigned(spaces) - unsigned(1))
+            spans[unsigned(2 * count)], spans[unsigned(2 * count + 1)] = position, stop
+            count += stop > position
+            position = stop + 1
+        if rare:
+            break
+        block += 64
+    return position, count
+
+
+@inline
+def _below(chunk: int, limit: int) -> int:
+    """The high bit of each byte that is below `limit`, which is at most 128."""
+    # The sum is unsigned because Numba takes signed sums never to overflow.
+    raised = unsigned(chunk & _LOW_BITS) + unsigned((128 - limit) * _EACH_BYTE)
+    return ~(widened(raised) | chunk | _LOW_BITS)
+
+
+@inline
+def _bits(flags: int) -> int:
+    """The eight high bits of `flags`, side by side."""
+    return widened(unsigned(flags) * unsigned(0x0002040810204081) >> unsigned(56))
 
 
 @inline

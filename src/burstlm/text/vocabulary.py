@@ -11,7 +11,7 @@ from burstlm.base.machine import prefetch
 from burstlm.base.table import Address, ArrayTable, table_array
 from burstlm.text.borrowing import inline, kernel
 from burstlm.text.markers import END, FIRST_WORD, MARKERS, UNKNOWN
-from burstlm.text.spaced import first_bytes, widened
+from burstlm.text.spaced import first_bytes, unsigned, widened
 
 _SLOTS, TEXT, STARTS = range(3)
 _MULTIPLIER = 0x2545F4914F6CDD1D
@@ -100,8 +100,10 @@ def index_words(text: Bytes, starts: Indexes, count: int) -> ArrayTable:
 @inline
 def _home(slots: Indexes, data: bytes, start: int, stop: int) -> int:
     mixed = first_bytes(data, start, stop) * _MULTIPLIER
-    for position in range(start + 8, stop, 8):
+    position = start + 8
+    while position < stop:
         mixed = ((mixed >> 29) ^ mixed ^ first_bytes(data, position, stop)) * _MULTIPLIER
+        position += 8
     return ((mixed ^ (mixed >> 29)) * _MULTIPLIER >> 31) & (len(slots) - 2)
 
 
@@ -109,17 +111,20 @@ def _home(slots: Indexes, data: bytes, start: int, stop: int) -> int:
 def _find_slot(vocabulary: Address, data: bytes, start: int, stop: int, slot: int) -> int:
     """From its home slot on, the slot that holds a word, or the empty one where it would go."""
     slots = table_array(vocabulary, _SLOTS, np.int64)
-    head = first_bytes(data, start, stop)
-    while slots[slot + 1]:
-        if slots[slot] == head and slots[slot + 1] >> 32 == stop - start:
-            if stop - start <= 8:
+    head, size = first_bytes(data, start, stop), stop - start
+    while slots[unsigned(slot + 1)]:
+        entry = slots[unsigned(slot + 1)]
+        if (slots[unsigned(slot)] ^ head) | ((entry >> 32) ^ size) == 0:
+            if size <= 8:
                 break
             text = table_array(vocabulary, TEXT, np.uint8)
-            shift = table_array(vocabulary, STARTS, np.int64)[slots[slot + 1] & _LOW_HALF] - start
-            position = start + 8
-            while position < stop and data[position] == text[position + shift]:
-                position += 1
-            if position == stop:
+            stored = table_array(vocabulary, STARTS, np.int64)[entry & _LOW_HALF]
+            offset = 8
+            while offset < size and first_bytes(data, start + offset, stop) == first_bytes(
+                text, stored + offset, stored + size
+            ):
+                offset += 8
+            if offset >= size:
                 break
         slot = (slot + 2) & (len(slots) - 2)
     return slot
@@ -165,14 +170,17 @@ def look_up(vocabulary: Address, data: bytes, spans: Indexes, tokens: Ids) -> No
     for batch in range(0, len(tokens), 128):
         batch_end = min(batch + 128, len(tokens))
         for index in range(batch, batch_end):
-            start, stop = widened(spans[2 * index]), widened(spans[2 * index + 1])
-            slot = _home(slots, data, start, max(stop, start + 1))
+            start, stop = _span(spans, index)
+            slot = _home(slots, data, start, stop)
             prefetch(slots, slot)
-            tokens[index] = slot >> 1
+            tokens[unsigned(index)] = slot >> 1
         for index in range(batch, batch_end):
-            start, stop = widened(spans[2 * index]), widened(spans[2 * index + 1])
-            if start == stop:
-                tokens[index] = END
-            else:
-                slot = _find_slot(vocabulary, data, start, stop, 2 * tokens[index])
-                tokens[index] = max(slots[slot + 1] & _LOW_HALF, UNKNOWN)
+            start, stop = _span(spans, index)
+            slot = _find_slot(vocabulary, data, start, stop, 2 * tokens[unsigned(index)])
+            word_id = max(slots[unsigned(slot + 1)] & _LOW_HALF, UNKNOWN)
+            tokens[unsigned(index)] = END if start == stop else word_id
+
+
+@inline
+def _span(spans: Indexes, index: int) -> tuple[int, int]:
+    return widened(spans[unsigned(2 * index)]), widened(spans[unsigned(2 * index + 1)])
