@@ -64,10 +64,11 @@ def test_legacy_encoding_is_named_not_guessed(saved):
         ("a.json", '[\n {"text": "a, \\"b\\""},\n {}, {"text": "é\\nd"}]'),
         ("a.csv", 'id,text\n1,"a, ""b"""\n2,\n3,"é\nd"\n'),
         ("A.CSV", 'My texts;\n\nID; Text \r\n1;"a, ""b"""\r\n;\r\n2;\r\n3;"é\r\nd"'),
+        ("a.csv", 'id,text\r1,"a, ""b"""\r2,\r3,"é\nd"\r'),
         ("a.tsv", 'text\tid\n"a, ""b"""\t1\n\t2\n"é\nd"\t3\n'),
         ("a.csv.gz", gzip.compress('id,text\n1,"a, ""b"""\n2\n3,"é\nd"\n'.encode())),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_records(saved, name, content):
     assert lines(saved(name, content)) == TEXTS

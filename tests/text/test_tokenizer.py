@@ -49,6 +49,7 @@ def random_texts(count):
         ("“Go.” He went. (Yes.) No", '" Go . " | He went . | ( Yes . ) | No'),
         ("``Why?'' she asked. \"So", '" Why ? " she asked . | " So'),
         ("« Oui ! » Il part. « Non »", "« Oui ! » | Il part . | « Non »"),
+        ("_Go._ **No.** *Yes", "_ Go . _ | ** No . ** | * Yes"),
         ("Well… maybe.... No?!! Yes", "Well ... maybe ... | No ? !! | Yes"),
         ("See https://a.org/x?y=1. a@b.org AT&T", "See https://a.org/x?y=1 . | a@b.org AT&T"),
         ("यह हिन्दी है। ठीक", "यह हिन्दी है । | ठीक"),

@@ -130,13 +130,14 @@ def _recoded(chunks: Iterator[bytes], name: str, encoding: str) -> Iterator[byte
 
 def _whole_lines(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
     head = next(chunks, b"")
-    # A stray "\r" ends no line, so that our line numbers are those of other tools.
-    old_macintosh = b"\n" not in head and b"\r" in head[:-1]
+    # A "\r" alone ends lines only where that is the rule, so that other tools count as we do.
+    start = head[:4096]
+    old_macintosh = start.count(b"\r", 0, -1) > start.count(b"\n") + start.count(b"\r\n")
     parts: list[bytes | memoryview] = []
     waiting = 0
     for chunk in chain([head], chunks):
         if old_macintosh:
-            chunk = chunk.replace(b"\r", b"\n")
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if cut := chunk.rfind(b"\n") + 1:
             block = b"".join([*parts, memoryview(chunk)[:cut]])
             yield block.replace(b"\r\n", b"\n") if b"\r" in block else block

@@ -8,6 +8,7 @@ import numpy as np
 from burstlm.base.arrays import Bytes, Ids, Indexes
 from burstlm.base.table import Address, table_array
 from burstlm.text.borrowing import inline, kernel
+from burstlm.text.decoding import count_lines
 from burstlm.text.markers import FIRST_WORD, UNKNOWN
 from burstlm.text.spaced import (
     DOCUMENT_END,
@@ -41,8 +42,11 @@ class Numbered(NamedTuple):
 
 def numbered(spaced: bytes, vocabulary: "Vocabulary | WordTable") -> Numbered:
     """Words that a `Vocabulary` lacks are unknown; those that a `WordTable` lacks are added."""
-    spans = np.empty(2 * len(spaced) + 2, np.int32)  # Pages that are never written cost nothing.
-    marks = np.empty((np.count_nonzero(np.frombuffer(spaced, np.uint8) >= PARAGRAPH_END), 2), int)
+    raw = np.frombuffer(spaced, np.uint8)
+    marks = np.empty((np.count_nonzero(raw >= PARAGRAPH_END), 2), np.int64)
+    # White space or the end follows each word, and a line end, a mark or the end each sentence.
+    most = np.count_nonzero(raw <= ord(" ")) + count_lines(spaced) + len(marks) + 2
+    spans = np.empty(2 * most, np.int32)
     tokens = np.empty(_split(spaced, spans, marks), np.int32)
     _look_up(vocabulary.address, spaced, spans, tokens)
     if isinstance(vocabulary, WordTable):

@@ -39,6 +39,7 @@ _GOING, _STOPPED, _STOPPED_IN_QUOTES, _TRAILING_OFF, _ABBREVIATED = range(5)
 
 _LINE_END, _SPACE, _DOT, _COMMA, _COLON, _SEMICOLON, _SLASH = b"\n .,:;/"
 _HYPHEN, _APOSTROPHE, _QUOTE, _LESS, _GREATER, _CAPITAL_I, _CAPITAL_P, _SMALL_H = b"-'\"<>IPh"
+_EMPHASIS = tuple(b"*_")
 _REPEATING = np.isin(np.arange(256), list(b".!?-*=_~#+"))
 _NOT_IN_ADDRESS = np.isin(np.arange(256), list(b'"<>'))
 _UNKNOWN, _BEGIN, _END = (int.from_bytes(name, "big") for name in (b"<unk>", b"<s>", b"</s>"))
@@ -193,10 +194,12 @@ def _starts_sentence(text: Bytes, kinds: Bytes, start: int, state: int) -> bool:
 
 @inline
 def _closes(text: Bytes, kinds: Bytes, start: int, stop: int, in_quotes: bool) -> bool:
-    """Whether a token that follows a stop is a quote or bracket that closes its sentence."""
+    """Whether a token that follows a stop is a quote, bracket or * that closes its sentence."""
     touches, before_word = kinds[start - 1] != SPACE, kinds[stop] <= DIGIT
     if kinds[start] == CLOSER:
         return touches or not before_word
+    if text[start] in _EMPHASIS:
+        return touches and not before_word
     if kinds[start] != QUOTE and text[start] != _APOSTROPHE:
         return False
     return (touches and in_quotes) or (not before_word and (touches or in_quotes))
