@@ -44,8 +44,8 @@ def numbered(spaced: bytes, vocabulary: "Vocabulary | WordTable") -> Numbered:
     """Words that a `Vocabulary` lacks are unknown; those that a `WordTable` lacks are added."""
     raw = np.frombuffer(spaced, np.uint8)
     marks = np.empty((np.count_nonzero(raw >= PARAGRAPH_END), 2), np.int64)
-    # White space or the end follows each word, and a line end, a mark or the end each sentence.
-    most = np.count_nonzero(raw <= ord(" ")) + count_lines(spaced) + len(marks) + 2
+    # White space follows a word and a line end a sentence; a mark or the end can follow both.
+    most = np.count_nonzero(raw <= ord(" ")) + count_lines(spaced) + 2 * len(marks) + 2
     spans = np.empty(2 * most, np.int32)
     tokens = np.empty(_split(spaced, spans, marks), np.int32)
     _look_up(vocabulary.address, spaced, spans, tokens)
