@@ -164,14 +164,15 @@ class GoodTuring(_Bins):
         seen = counts.df(1) > 0
         df = counts.df(1)[seen]
         self.add(df - 1, df, df, method_one_cells(counts)[seen])
-        self._df, sizes = np.unique(df, return_counts=True)
-        self._adjusted = simple_good_turing(self._df, sizes)
+        distinct, sizes = np.unique(df, return_counts=True)
+        self._df = np.append(0, distinct)
+        self._adjusted = np.append(np.nan, simple_good_turing(distinct, sizes))
 
     def smooth(self, counts: Counts, cells: Array) -> Floats:
         """As `HeldOut.smooth`, but NaN for an unseen term: how many of those exist is unknown."""
         df = counts.df(1)
         mixed = cells + self.bin_weight * self.shares(df, df)
-        adjusted = np.where(df > 0, np.interp(df, self._df, self._adjusted), np.nan)
+        adjusted = self._adjusted[np.searchsorted(self._df, df)]
         return mixed * (adjusted / mixed.sum(axis=1))[:, None]
 
 

@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -65,8 +66,24 @@ class Table(dict[str, Array]):
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Each row as plain Python values, with None for what is undefined."""
-        for values in self._tuples():
-            yield dict(zip(self, values, strict=True))
+        for part in self._parts():
+            for values in zip(*map(_plain, part.values()), strict=True):
+                yield dict(zip(self, values, strict=True))
+
+    def json(self, keyed: bool = False) -> Iterator[str]:
+        """Pieces of a JSON list of rows or, keyed, of an object from first column to the rest."""
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        key, *others = self
+        yield "{" if keyed else "["
+        for number, part in enumerate(self._parts()):
+            fields = [
+                _spelled(part[name], encode, "null", f"{encode(name)}: ")
+                for name in (others if keyed else self)
+            ]
+            openings = [f"{encode(str(word))}: {{" for word in part[key]] if keyed else repeat("{")
+            rows = zip(openings, map(", ".join, zip(*fields, strict=True)), strict=False)
+            yield (", " if number else "") + "}, ".join(map("".join, rows)) + "}"
+        yield "}" if keyed else "]"
 
     def save(self, path: PathLike) -> None:
         """Write the table. The extension decides: .csv, .json or .parquet."""
@@ -74,9 +91,8 @@ class Table(dict[str, Array]):
         with atomic_write(path) as file:
             _WRITERS[Path(path).suffix.lower()](self, file)
 
-    def _tuples(self) -> Iterator[tuple[Any, ...]]:
-        for start, stop in threads.even_ranges(self.height, _ROWS_AT_ONCE):
-            yield from zip(*(_plain(column[start:stop]) for column in self.values()), strict=True)
+    def _parts(self) -> Iterator["Table"]:
+        return (self.take(slice(*ends)) for ends in threads.even_ranges(self.height, _ROWS_AT_ONCE))
 
 
 def require_table_path(path: PathLike) -> None:
@@ -100,30 +116,32 @@ def _plain(column: Array) -> list[Any]:
     return column.tolist()
 
 
+def _spelled(column: Array, quote: Callable[[str], str], null: str, label: str = "") -> list[str]:
+    """A column as text. Printing numbers is slow, but rare words share a few, each printed once."""
+    if column.dtype == object:
+        return [label + quote(text) for text in column]
+    distinct, places = np.unique(column, return_inverse=True)
+    texts = [label + (null if value is None else repr(value).lower()) for value in _plain(distinct)]
+    return np.array(texts, object)[places].tolist()
+
+
 def _as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def _write_csv(table: Table, file: BinaryIO) -> None:
-    texts: Mapping[str, Array] = {
-        name: np.array(list(map(_as_text, column)), object)
-        for name, column in table.items()
-        if column.dtype == object
-    }
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow(table)
-    writer.writerows(Table({**table, **texts})._tuples())
+    for part in table._parts():
+        columns = [_spelled(column, _as_text, "") for column in part.values()]
+        writer.writerows(zip(*columns, strict=True))
     text.detach()
 
 
 def _write_json(table: Table, file: BinaryIO) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    file.write(b"[")
-    for number, row in enumerate(table.rows()):
-        file.write(f"{',' if number else ''}\n{encode(row)}".encode())
-    file.write(b"\n]\n")
+    file.writelines(piece.encode() for piece in chain(table.json(), "\n"))
 
 
 def _write_parquet(table: Table, file: BinaryIO) -> None:

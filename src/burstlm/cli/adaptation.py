@@ -6,7 +6,7 @@ import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.cli import study_options as shared
 from burstlm.cli import text_options as text
-from burstlm.cli.output import AsJson, print_json
+from burstlm.cli.output import AsJson
 from burstlm.cli.study_options import COUNTING, RESULTS, option
 
 if TYPE_CHECKING:
@@ -58,8 +58,10 @@ def adaptation(
         bool, option("--shares", _OTHER, "Histories from 5% to 95%, for --words or by frequency.")
     ] = False,
     sort: Annotated[
-        str | None, option("--sort", RESULTS, "A column, highest first.", metavar="COLUMN")
+        str | None,
+        option("--sort", RESULTS, "The column to sort by, highest first.", metavar="COLUMN"),
     ] = None,
+    lowest: Annotated[bool, option("--lowest", RESULTS, "Sort with the lowest first.")] = False,
     min_df: Annotated[
         int, option("--min-df", RESULTS, "Leave out words in fewer documents than this.", min=0)
     ] = 0,
@@ -98,7 +100,9 @@ def adaptation(
         if min_df:
             df = table["df1"] if "df1" in table else table["a"] + table["b"] + table["c"]
             table = table.take(df >= min_df)
-        return table.top(sort, top) if sort else table.take(slice(top))
+        if sort or lowest:
+            table = table.top(sort or "keyword", lowest=lowest)
+        return table.take(slice(top))
 
     tables = {
         str(paths[0]): measure(
@@ -119,12 +123,15 @@ def adaptation(
     if as_json and not any(others):
         if output is not None:
             table.save(output)
-        results = {name: shared.by_word(each) for name, each in tables.items()}
-        print_json({"corpora": results} if separately else results[str(corpus[0])])
+        results = {name: {"words": each} for name, each in tables.items()}
+        shared.print_json_tables({"corpora": results} if separately else {"words": table}, True)
         return
     columns: list[str] = []
     if "positive_low" in table:
         columns = [*_COLUMNS.split(), "positive2", *(["keyword"] if names is None else [])]
         columns += [sort] if sort and sort not in columns else []
-    whole = bool(top or names or any(others)) and not (bins and top is None)
+    whole = bool(top or names or (any(others) and not bins))
+    if separately and not whole and output is None and not as_json:
+        tops = {name: each.take(slice(shared.SHOWN_ROWS)) for name, each in tables.items()}
+        table, whole = burstlm.Table.labelled("corpus", tops), True
     shared.deliver(table, output, as_json, columns, whole)

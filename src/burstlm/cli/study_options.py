@@ -1,14 +1,17 @@
 """The options and the output that the commands for measuring adaptation share."""
 
-from collections.abc import Sequence
+import json
+import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
-from burstlm.cli.output import print_json, print_table
+from burstlm.cli.output import print_table
 
 if TYPE_CHECKING:
     from burstlm.burstiness.table import Table
@@ -90,13 +93,22 @@ def check_output(output: Path | None, *inputs: Sequence[str | Path] | None) -> N
 
 
 def refuse_input(output: Path, *inputs: Sequence[str | Path] | None) -> None:
-    for path in (Path(path) for paths in inputs for path in paths or ()):
-        if output.exists() and path.exists() and output.samefile(path):
-            raise BurstlmError(f"{output} is also being read. Write the result to another file.")
+    given = (Path(path) for paths in inputs for path in paths or ())
+    for path in filter(Path.exists, given) if output.exists() else ():
+        if output.samefile(path) or output.resolve().is_relative_to(path.resolve()):
+            raise BurstlmError(f"{output} is also being read. Write the result somewhere else.")
 
 
-def by_word(table: "Table") -> dict[str, Any]:
-    return {"words": {row.pop("word"): row for row in table.rows()}}
+def print_json_tables(tables: Mapping[str, Any], keyed: bool = False, end: str = "\n") -> None:
+    """Tables, or dicts of them, written as they are formatted: a vocabulary's can be huge."""
+    print("{", end="")
+    for number, (name, value) in enumerate(tables.items()):
+        print(f"{', ' if number else ''}{json.dumps(name)}: ", end="")
+        if isinstance(value, burstlm.Table):
+            sys.stdout.writelines(value.json(keyed))
+        else:
+            print_json_tables(value, keyed, end="")
+    print("}", end=end)
 
 
 def deliver(
@@ -111,7 +123,7 @@ def deliver(
         table.save(output)
         notify(f"Wrote {output}: {table.height:,} rows.")
     if as_json:
-        print_json({"rows": list(table.rows())})
+        print_json_tables({"rows": table})
     elif output is None:
         show(table.take(slice(None if whole else SHOWN_ROWS)), columns)
         if not whole and table.height > SHOWN_ROWS:

@@ -74,7 +74,7 @@ def _line(axes: Axes, x: Array, y: Array, label: str, colour: Any, style: str = 
 def _logarithmic(axes: Axes, which: str = "xy") -> None:
     """With plain numbers on the ticks. An axis with nothing above zero stays linear."""
     for name in which:
-        if getattr(axes.dataLim, f"{name}max") > 0:
+        if np.isfinite(getattr(axes.dataLim, f"minpos{name}")):
             axes.set(**{f"{name}scale": "log"})
             axis = getattr(axes, f"{name}axis")
             plain = FuncFormatter(lambda value, _: f"{value:,.10f}".rstrip("0").rstrip("."))
@@ -203,14 +203,15 @@ def _scores(findings: Findings) -> Figure | None:
         return None
     figure, (church, proper) = _panels(2, height=3.4)
     table = findings.experiment.documents
-    for axes, values, title in [
-        (church, table["score"], "Church's score, against df/D"),
-        (proper, table["loss_prior"] - table["loss"], "Log loss saved, against the prior"),
+    saved = (table["loss_prior"] - table["loss"]) * table["types"]
+    for axes, values, title, measure in [
+        (church, table["score"], "Church's score, against df/D", "Bits per word type"),
+        (proper, saved, "Log loss saved, against the prior", "Bits"),
     ]:
         axes.hist(values, 50, color=_BLUE)
         axes.axvline(0, color="black", linewidth=1)
         _logarithmic(axes, "y")
-        axes.set(title=title, xlabel="Bits per word type")
+        axes.set(title=title, xlabel=measure)
         axes.set_ylabel(f"{findings.study.unit.capitalize()}s")
     for limit in -BIG, BIG:
         church.axvline(limit, color=_GREY, linewidth=1, linestyle="--")

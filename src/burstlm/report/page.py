@@ -185,4 +185,4 @@ def _table(table: Table, headings: Mapping[str, str]) -> str:
 def _short(value: Any) -> Any:
     if not isinstance(value, float):
         return value
-    return round(value) if abs(value) >= 100 else float(f"{value:.3g}")
+    return round(value) if abs(value) >= 100 or value.is_integer() else float(f"{value:.3g}")
