@@ -14,6 +14,7 @@ import pytest
 from ngram.arpa_samples import M, arpa_text, random_ngrams, reference_score, some_sentences
 from pytest import approx
 
+import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.ngram.arpa import growing, reading
 from burstlm.ngram.arpa.reading import parse_arpa, read_arpa
@@ -189,7 +190,7 @@ def test_a_damaged_checksum_is_noticed(tmp_path):
         read_arpa(tmp_path / "m.gz")
 
 
-def test_random_damage_gives_a_sound_model_or_an_error(tmp_path):
+def test_random_damage_gives_a_sound_model_or_an_error():
     chance = random.Random(0)
     text = arpa_text(random_ngrams(0, order=3, words=4, count=6)).encode()
     loaded = 0
@@ -244,6 +245,16 @@ def test_kenlm_loads_the_export_and_agrees(order, count, tmp_path):
     theirs = kenlm.Model(str(exported(parse(arpa_text(ngrams, order)), tmp_path)))
     for sentence in some_sentences(ngrams):
         assert theirs.score(sentence) == approx(reference_score(ngrams, sentence), rel=1e-6)
+
+
+@pytest.mark.parametrize("order", [1, 2, 5])
+def test_kenlm_agrees_on_a_trained_model(order, tmp_path):
+    kenlm = pytest.importorskip("kenlm")
+    sentences = list(some_sentences(random_ngrams(0, 4)))
+    model = burstlm.train(sentences[::2], order=order, tokens="whitespace", static=True)
+    model.save(tmp_path / "m.arpa.gz")
+    theirs = kenlm.Model(str(tmp_path / "m.arpa.gz"))
+    assert list(map(theirs.score, sentences)) == approx(model.score_many(sentences), rel=1e-6)
 
 
 def test_a_few_missing_suffixes_stay_missing(tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 from burstlm.base import threads
 from burstlm.base.arrays import Floats, Ids
 from burstlm.ngram.arpa.growing import Batch, GrowingTrie, find_nodes
+from burstlm.ngram.scoring import score_rows
 from burstlm.ngram.suffixes import suffix_links
 from burstlm.ngram.trie import Trie
 
@@ -52,7 +53,7 @@ def _with_ngrams(trie: Trie, given: Sequence[tuple[Ids, Floats]], implied: Seque
 
     def deal_implied(rows: Ids) -> Batch:
         weights = np.zeros((len(rows), 2), np.float32)
-        weights[:, 0] = _backed_off(growing.trie, rows)
+        weights[:, 0] = score_rows(growing.trie, rows)
         return growing.deal(np.ascontiguousarray(rows), weights)
 
     for level in range(1, trie.order):
@@ -72,19 +73,6 @@ def _weights(trie: Trie, level: int, start: int, stop: int) -> Floats:
     if level + 1 < trie.order:
         weights[:, 1] = trie.levels[level].backoffs[start:stop]
     return weights
-
-
-def _backed_off(trie: Trie, rows: Ids) -> Floats:
-    """The log10 probability of each row's last word, were the whole row not listed."""
-    length = rows.shape[1]
-    scores = trie.levels[0].logprobs[rows[:, -1]]
-    for size in range(2, length + 1):
-        contexts = find_nodes(trie, rows[:, -size:], size - 1)
-        scores[contexts >= 0] += trie.levels[size - 2].backoffs[contexts[contexts >= 0]]
-        if size < length:
-            nodes = find_nodes(trie, rows[:, -size:], size)
-            scores[nodes >= 0] = trie.levels[size - 1].logprobs[nodes[nodes >= 0]]
-    return scores
 
 
 def _distinct(rows: Ids) -> Ids:
