@@ -4,7 +4,7 @@ from pytest import approx
 from stories import stories
 
 from burstlm import Study
-from burstlm.burstiness.smoothing import SMOOTHINGS, simple_good_turing
+from burstlm.burstiness.smoothing import SMOOTHINGS
 
 FIRST = ["p p q r", "r s"]
 SECOND = ["p q q u", "p x y p", "u u", "r r"]
@@ -32,12 +32,15 @@ def test_without_a_reference_the_second_half_smooths_the_first():
     assert list(halved.rows()) == list(explicit.rows())
 
 
-def test_good_turing_trusts_large_counts_and_then_follows_the_line():
-    r = np.arange(1, 41)
-    sizes = np.rint(1e5 / r**2).astype(np.int64)
-    assert simple_good_turing(r, sizes) == approx(r * r / (r + 1), rel=0.01)
-    sizes[0] *= 2
-    assert simple_good_turing(r, sizes)[0] == 2 * sizes[1] / sizes[0]
+def test_good_turing_forecasts_a_bin_from_the_next():
+    """Words in one document are always in its history; words in two, always in both halves."""
+    sizes = {1: 4000, 2: 500, 3: 300, 4: 100, 8: 20}
+    corpus = [f"once{n} z" for n in range(sizes[1])]
+    for df, size in list(sizes.items())[1:]:
+        corpus += [f"w{df}x{n} w{df}x{n}" for n in range(size)] * df
+    row = Study(corpus, tokens="whitespace").bins("good-turing").row(1)
+    assert row["a"] + row["b"] + row["c"] == approx(2 * sizes[2] / sizes[1])
+    assert row["positive"] == approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize("method", SMOOTHINGS)

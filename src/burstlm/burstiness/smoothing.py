@@ -10,6 +10,7 @@ from burstlm.base.arrays import Array, Floats, Indexes
 from burstlm.burstiness import formulas
 from burstlm.burstiness.counts import Counts
 from burstlm.burstiness.table import Table
+from burstlm.ngram.smoothing.discounts import good_turing_discounts
 
 Smoothing: TypeAlias = Literal["enhanced", "deleted-interpolation", "good-turing"]
 SMOOTHINGS: tuple[Smoothing, ...] = get_args(Smoothing)
@@ -86,25 +87,9 @@ def exact_bins(binned: Counts, held_out: Counts, enhanced: bool) -> Table:
 
 def good_turing_bins(counts: Counts) -> Table:
     df, sizes = np.unique(counts.df(1)[counts.df(1) > 0], return_counts=True)
-    a, b, c = (GoodTuring(counts).shares(df, df) * simple_good_turing(df, sizes)[:, None]).T
+    a, b, c = GoodTuring(counts).adjusted(df, np.zeros(3)).T
     d = np.maximum(counts.documents - a - b - c, 0)
     return Table.of(df1=df, words=sizes, a=a, b=b, c=c, d=d, **formulas.rates(a, b, c, d))
-
-
-def simple_good_turing(r: Indexes, sizes: Indexes) -> Floats:
-    """r* for ascending counts r, of which there are `sizes` (Gale and Sampson, 1995)."""
-    if len(r) < 2:
-        return r.astype(np.float64)
-    before = np.append(0, r[:-1])
-    after = np.append(r[1:], 2 * r[-1] - before[-1])
-    slope = np.polyfit(np.log(r), np.log(2 * sizes / (after - before)), 1)[0]
-    # A slope above -1 would raise every count: too little text to discount by.
-    fitted = r * (1 + 1 / r) ** (min(slope, -1) + 1)
-    following = np.append(sizes[1:], 0) * (after == r + 1)
-    turing = (r + 1) * following / sizes
-    error = (r + 1) / sizes * np.sqrt(following * (1 + following / sizes))
-    differs = (following > 0) & (abs(turing - fitted) > formulas.Z * error)
-    return np.where(np.logical_and.accumulate(differs), turing, fitted)
 
 
 class _Bins:
@@ -164,16 +149,17 @@ class GoodTuring(_Bins):
         seen = counts.df(1) > 0
         df = counts.df(1)[seen]
         self.add(df - 1, df, df, method_one_cells(counts)[seen])
-        distinct, sizes = np.unique(df, return_counts=True)
-        self._df = np.append(0, distinct)
-        self._adjusted = np.append(np.nan, simple_good_turing(distinct, sizes))
+        self._discounts = np.array(good_turing_discounts(df) or [0.0])
 
     def smooth(self, counts: Counts, cells: Array) -> Floats:
         """As `HeldOut.smooth`, but NaN for an unseen term: how many of those exist is unknown."""
-        df = counts.df(1)
+        return self.adjusted(counts.df(1), cells)
+
+    def adjusted(self, df: Indexes, cells: Array) -> Floats:
+        """Simple Good-Turing's df*, shared out as a term's own cells and its bin's are."""
         mixed = cells + self.bin_weight * self.shares(df, df)
-        adjusted = self._adjusted[np.searchsorted(self._df, df)]
-        return mixed * (adjusted / mixed.sum(axis=1))[:, None]
+        discounted = df - self._discounts[np.minimum(df, len(self._discounts)) - 1]
+        return mixed * (np.where(df > 0, discounted, np.nan) / mixed.sum(axis=1))[:, None]
 
 
 def fit(

@@ -81,7 +81,7 @@ class Study:
         """Methods 1 and 2 for these words and phrases, or for every term, best keywords first."""
         require_between("The number of repeats", repeats, 2, 20)
         if words is None:
-            return self._words(None, self.order, smoothing, repeats).top("keyword")
+            return self._words(None, self.order, smoothing, repeats)
         names = np.array(listed(words), object)
         orders = np.array([len(self.texts.tokens_of(name)) for name in names])
         tables = [
@@ -176,8 +176,8 @@ class Study:
             reference, self.unit, "reference"
         )
 
-    def _find(self, names: Iterable[str]) -> Indexes:
-        return self.texts.find(names, self.unit, self.order)
+    def _find(self, names: Iterable[str], order: int | None = None) -> Indexes:
+        return self.texts.find(names, self.unit, order or self.order)
 
     def _counts(
         self, order: int, history: float, repeats: int
@@ -193,19 +193,20 @@ class Study:
     def _words(self, names: list[str] | None, order: int, method: Smoothing, repeats: int) -> Table:
         counts, pairs = self._counts(order, self.history, repeats)
         smoother = smoothing.fit(_checked(method), counts, pairs)
-        if names is None:
-            terms = np.flatnonzero(counts.df(1))
-            names = self._units(order)[0].terms.spell(terms)
-        else:
-            terms = self.texts.find(names, self.unit, order)
-        counts = counts.take(terms)
-        smoothed = smoothing.smoothed_rates(smoother, counts)
+        terms = np.flatnonzero(counts.df(1)) if names is None else self._find(names, order)
+        smoothed = smoothing.smoothed_rates(smoother, counts.take(terms))
+        keyword = np.where(
+            counts.df(1)[terms] > 0, smoothed["positive"] - smoothed["prior"], np.nan
+        )
+        # Sorting now, before there are thirty columns to copy, halves the memory.
+        rows = np.argsort(-keyword, kind="stable") if names is None else np.arange(len(terms))
+        counts = counts.take(terms[rows])
         return Table.of(
-            word=names,
+            word=names or self._units(order)[0].terms.spell(terms[rows]),
             **method_one(counts),
             **method_two(counts),
-            **{f"smoothed_{name}": rate for name, rate in smoothed.items()},
-            keyword=np.where(counts.df(1) > 0, smoothed["positive"] - smoothed["prior"], np.nan),
+            **{f"smoothed_{name}": rate[rows] for name, rate in smoothed.items()},
+            keyword=keyword[rows],
         )
 
 

@@ -7,8 +7,10 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from burstlm.base.arrays import Ids, Indexes
+from burstlm.base import threads
+from burstlm.base.arrays import Ids, Indexes, starts_of
 from burstlm.base.errors import BurstlmError
+from burstlm.base.kernel import kernel
 from burstlm.burstiness.counts import Counts, count
 from burstlm.retrieval.bags import Bags
 from burstlm.text.corpus import Corpus
@@ -139,9 +141,35 @@ def _ngrams(corpora: Sequence[Corpus], order: int) -> tuple[Terms, list[Ids]]:
     for _ in range(order - 1):
         fits = (stream[:-1] >= UNKNOWN) & (words[1:] >= UNKNOWN)
         keys = stream[:-1][fits] * np.int64(len(vocabulary)) + words[1:][fits]
-        distinct, numbers = np.unique(keys, return_inverse=True)
-        stream = np.full(len(words), NO_TERM, np.int32)
-        stream[1:][fits] = FIRST_WORD + numbers
+        keys.sort()
+        distinct = np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
+        del keys
+        stream = _extended(stream, words, distinct, len(vocabulary))
         levels.append(distinct)
     bounds = np.cumsum([len(corpus.tokens) for corpus in corpora[:-1]], dtype=np.int64)
     return Terms(vocabulary, tuple(levels)), np.split(stream, bounds)
+
+
+def _extended(shorter: Ids, words: Ids, keys: Indexes, size: int) -> Ids:
+    """At each place, the id of the n-gram that the word there makes with the term before it."""
+    rests, lasts = np.divmod(keys, size)
+    starts, lasts = starts_of(np.bincount(rests)), lasts.astype(np.int32)
+    longer = np.full(len(words), NO_TERM, np.int32)
+    threads.run(
+        lambda a, b: _look_up(shorter[a:b], words[1:][a:b], starts, lasts, longer[1:][a:b]),
+        threads.even_ranges(len(words) - 1),
+    )
+    return longer
+
+
+@kernel
+def _look_up(rests: Ids, words: Ids, starts: Indexes, lasts: Ids, terms: Ids) -> None:
+    for place in range(len(terms)):
+        if rests[place] >= UNKNOWN and words[place] >= UNKNOWN:
+            found = starts[rests[place]]
+            left = starts[rests[place] + 1] - found
+            while left > 1:  # A binary search with no branch to mispredict.
+                half = left // 2
+                found += half * (lasts[found + half] <= words[place])
+                left -= half
+            terms[place] = FIRST_WORD + found

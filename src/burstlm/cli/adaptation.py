@@ -32,7 +32,12 @@ def adaptation(
     ] = 3,
     smoothing: Annotated[
         Literal["enhanced", "deleted-interpolation", "good-turing"],
-        option("--smoothing", COUNTING, "Bins by df1 and df2, by df1 alone, or Good-Turing."),
+        option(
+            "--smoothing",
+            COUNTING,
+            "enhanced (by df1 and df2), deleted-interpolation (by df1) or good-turing.",
+            metavar="METHOD",
+        ),
     ] = "enhanced",
     group: Annotated[
         list[str] | None,

@@ -26,6 +26,7 @@ def neighbours(
             "What each row is. word: the default with --words. frequency: the default without. "
             "k: from 1 to 100. history: its best k. holders: how many near documents hold the "
             "word. method: tf-idf against BM25.",
+            metavar="ROWS",
         ),
     ] = None,
     reference: shared.Reference = None,

@@ -44,7 +44,7 @@ Reference = Annotated[
 Order = Annotated[int, option("--order", COUNTING, "Count n-grams of this length.")]
 Unit = Annotated[
     Literal["document", "paragraph", "sentence"],
-    option("--unit", COUNTING, "What is split into history and test."),
+    option("--unit", COUNTING, "What is split: document, paragraph or sentence.", metavar="UNIT"),
 ]
 History = Annotated[
     float, option("--history", COUNTING, "The history's share of each unit, from 0.05 to 0.95.")
