@@ -5,22 +5,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from burstlm.base.kernel import inline
 from burstlm.base.machine import intrinsic
+from burstlm.text.borrowing import inline
 
 WINDOW = 64
-
-
-@intrinsic
-def borrowed(typing: Any, array: Any) -> Any:
-    """A kernel's own argument, without the atomic reference counting on each inlined call."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(array)(context, builder, arguments[0])
-        view.meminfo = view.meminfo.type(None)
-        return view._getvalue()
-
-    return array(array), generate
 
 
 @inline

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from burstlm.base.arrays import Floats, Ids, Indexes
-from burstlm.base.kernel import inline, kernel
 from burstlm.base.machine import stack_array, trailing_zeros
 from burstlm.base.table import Address
-from burstlm.ngram.arpa.bytewise import WINDOW, borrowed, leading_bytes, low_bytes
+from burstlm.ngram.arpa.bytewise import WINDOW, leading_bytes, low_bytes
 from burstlm.ngram.arpa.numbers import LARGEST, parse_logarithm
+from burstlm.text.borrowing import inline, kernel
 from burstlm.text.decoding import count_lines
 from burstlm.text.markers import UNKNOWN
 from burstlm.text.spaced import eight_bytes, is_space, widened
@@ -85,7 +85,6 @@ def _split_lines(
     text: bytes, position: int, length: int, spans: Indexes, weights: Floats
 ) -> tuple[int, int, int]:
     """Read lines until `weights` is full. Returns how many, where it stopped, and any fault."""
-    text = borrowed(text)
     count = field = 0
     for window in range(position, len(text), WINDOW):
         # One comparison finds the ends of a dozen tokens, so no token waits for the one before.
@@ -142,7 +141,6 @@ def _recall(text: bytes, spans: Indexes, word: int) -> tuple[int, int, int]:
 def _parse_lines(
     text: bytes, length: int, vocabulary: Address, spans: Indexes, ids: Ids, weights: Floats
 ) -> tuple[int, int, int]:
-    text, weights = borrowed(text), borrowed(weights)
     # Most words were met a few lines ago, and this small table is far nearer than the vocabulary.
     recent = stack_array(_RECENT_CELLS, np.int64)
     missed = stack_array(_BATCH_WORDS, np.int64)

@@ -10,10 +10,9 @@ from burstlm.base.arrays import Bytes, Floats, Ids, Indexes
 from burstlm.base.compression import compressed_write
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
-from burstlm.base.kernel import kernel
 from burstlm.base.machine import load_uint64, prefetch
 from burstlm.base.messages import progress
-from burstlm.ngram.arpa.bytewise import borrowed, store_eight_bytes
+from burstlm.ngram.arpa.bytewise import store_eight_bytes
 from burstlm.ngram.arpa.completing import with_room_for_kenlm
 from burstlm.ngram.arpa.numbers import (
     LARGEST,
@@ -22,6 +21,7 @@ from burstlm.ngram.arpa.numbers import (
 )
 from burstlm.ngram.nodes import BACKOFF, LOGPROB
 from burstlm.ngram.trie import Trie
+from burstlm.text.borrowing import kernel
 from burstlm.text.spaced import widened
 from burstlm.text.vocabulary import Vocabulary
 
@@ -79,7 +79,6 @@ def _format_lines(
     rows: Ids, records: Floats, with_backoffs: bool, words: Bytes, starts: Indexes, text: Bytes
 ) -> int:
     """Returns the size of the text, or -1 if a weight cannot be written."""
-    text = borrowed(text)
     position = widened(0)
     last = rows.shape[1] - 1
     for row in range(len(rows)):
