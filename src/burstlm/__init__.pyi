@@ -3,6 +3,7 @@ from .burstiness.study import Study as Study
 from .burstiness.study import adaptation as adaptation
 from .burstiness.study import compare_corpora as compare_corpora
 from .burstiness.table import Table as Table
+from .filtering.shards import filter_documents as filter_documents
 from .model import Model as Model
 from .model import load as load
 from .ngram.smoothing.settings import Smoothing as Smoothing

@@ -10,6 +10,7 @@ import typer
 import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.cli import adaptation, evaluate, models, neighbours, predict, report, score, train
+from burstlm.cli.filter import filter_documents
 from burstlm.cli.terminal import messages_on_stderr
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -19,6 +20,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "Use a model": {
         "score": score.score,
+        "filter": filter_documents,
         "predict": predict.predict,
         "distribution": predict.distribution,
         "sample": predict.sample,

@@ -1,0 +1,1 @@
+"""Annotating and selecting the records of a data set by their perplexity."""
