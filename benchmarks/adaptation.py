@@ -36,17 +36,18 @@ print([int(column.sum()) for column in (a, b, c, df2)])
 def compare(text: Path, work: Path) -> None:
     command = [*BURSTLM, "adaptation", text, "--tokens", "whitespace"]
     ours = [sys.executable, "-c", OURS, text]
-    run(*ours)  # Compiles the kernels, if this is the first run.
-    runs = {
-        "scikit-learn": run(sys.executable, "-c", SCIKIT_LEARN, text),
-        "burstlm.adaptation": run(*ours),
-        "burstlm adaptation": run(*command),
-        **{
-            f"  -o table.{kind}": run(*command, "-o", work / f"table.{kind}")
-            for kind in ("parquet", "csv")
-        },
-        "  --json": run(*command, "--json"),
+    commands = {
+        "scikit-learn": [sys.executable, "-c", SCIKIT_LEARN, text],
+        "burstlm.adaptation": ours,
+        "burstlm adaptation": command,
+        "  -o table.parquet": [*command, "-o", work / "table.parquet"],
+        "  -o table.csv": [*command, "-o", work / "table.csv"],
     }
+    # Rivals take turns, and each keeps its better time.
+    rounds = [{name: run(*words) for name, words in commands.items()} for _ in range(2)]
+    runs = {name: min(results[name] for results in rounds) for name in commands}
+    # Last, since a child's peak memory starts at that of this process, which now holds the JSON.
+    runs["  --json"] = run(*command, "--json")
     peer = runs["scikit-learn"]
     if peer.output != runs["burstlm.adaptation"].output:
         sys.exit(f"The counts differ: {peer.output} and {runs['burstlm.adaptation'].output}")

@@ -11,7 +11,8 @@ import xxhash
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
-from burstlm.burstiness.units import NO_TERM, Unit, Units, units_of
+from burstlm.burstiness.terms import NO_TERM
+from burstlm.burstiness.units import Unit, Units, units_of
 from burstlm.burstiness.variants import commonest_forms
 from burstlm.text.corpus import Corpus, read_corpus
 from burstlm.text.reading import Reading
