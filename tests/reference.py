@@ -27,6 +27,28 @@ def random_lines(seed, lines=200, words=30, longest=12):
     ]
 
 
+def markov_lines(seed, lines=200, words=30):
+    """Sentences in which each word depends on the two before it, by one rule for every seed."""
+    generator, sentences = random.Random(seed), []
+    for _ in range(lines):
+        ranks = [0, 0]
+        for _ in range(generator.randint(1, 12)):
+            step = int(generator.paretovariate(1.2))
+            ranks.append((ranks[-1] * 7 + (ranks[-2] % 3 if step % 2 else 0) + step) % words)
+        sentences.append(" ".join(f"w{rank}" for rank in ranks[2:]))
+    return sentences
+
+
+def listed(model):
+    """Every n-gram that a model lists, with its probability."""
+    trie, words = model.parts.trie, model.parts.vocabulary.words
+    return {
+        tuple(words[word] for word in row): 10 ** float(logprob)
+        for index, level in enumerate(trie.levels)
+        for row, logprob in zip(trie.rows(index, 0, len(level)), level.logprobs, strict=True)
+    }
+
+
 def next_words(model, text):
     return dict(zip(model.vocabulary, model.distribution(text).tolist(), strict=True))
 

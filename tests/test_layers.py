@@ -8,7 +8,7 @@ import pytest
 import burstlm
 
 LAYERS = """
-base text ngram retrieval burstiness adapt storage model training reshaping filtering
+base text ngram retrieval burstiness adapt storage model training toolkit filtering
 predict tasks evaluate report compat server cli __main__
 """.split()  # noqa: SIM905
 

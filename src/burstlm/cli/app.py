@@ -9,13 +9,25 @@ import typer
 
 import burstlm
 from burstlm.base.errors import BurstlmError
-from burstlm.cli import adaptation, evaluate, models, neighbours, predict, report, score, train
+from burstlm.cli import (
+    adaptation,
+    evaluate,
+    models,
+    neighbours,
+    predict,
+    report,
+    score,
+    toolkit,
+    train,
+)
 from burstlm.cli.filter import filter_documents
 from burstlm.cli.terminal import messages_on_stderr
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Make a model": {
         "train": train.train,
+        "prune": toolkit.prune,
+        "mix": toolkit.mix,
         "convert": models.convert,
     },
     "Use a model": {
@@ -27,6 +39,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "Examine a model": {
         "eval": evaluate.evaluate,
+        "smoothers": toolkit.smoothers,
         "info": models.info,
         "check": models.check,
     },

@@ -14,13 +14,13 @@ from burstlm.base import threads
 from burstlm.base.arrays import Floats, Indexes, from_log10
 from burstlm.base.kernel import kernel
 from burstlm.base.messages import progress
+from burstlm.ngram.renormalising import ROUNDING
 from burstlm.ngram.smoothing.interpolation import Shares, shares_after_cutoff
 from burstlm.ngram.subset import Masks
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN
 
 _RANGE_SIZE = 1 << 16
-_ROUNDING = 1e-6  # A sum of float32 probabilities may miss one by this much.
 
 
 def back_off(
@@ -74,9 +74,9 @@ def _normalise(
             left -= own[child]
             room -= shorter[child] * (own[child] > 0)
         # Where every word has been seen, they share what is left, as in interpolation.
-        full = room < _ROUNDING
+        full = room < ROUNDING
         if not full:
-            weights[context] = (left if left > _ROUNDING else weights[context]) / room
+            weights[context] = (left if left > ROUNDING else weights[context]) / room
         for child in range(starts[context], starts[context + 1]):
             if full or own[child] == 0:
                 logprobs[child] = min(np.log10(own[child] + weights[context] * shorter[child]), 0)

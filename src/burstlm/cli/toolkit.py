@@ -1,0 +1,130 @@
+"""`burstlm prune`, `mix` and `smoothers`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import burstlm
+from burstlm.base.messages import notify
+from burstlm.cli import text_options as text
+from burstlm.cli.model_options import (
+    ModelFile,
+    OtherCase,
+    OtherPunctuation,
+    OtherTokens,
+    Output,
+    numbers,
+    open_model,
+)
+from burstlm.cli.output import AsJson, print_json, print_table, shown
+
+if TYPE_CHECKING:
+    from burstlm.model import Model
+
+
+def prune(
+    model: ModelFile,
+    output: Output,
+    threshold: Annotated[
+        float | None,
+        typer.Option(help="Drop n-grams that raise perplexity by less than this, such as 1e-7."),
+    ] = None,
+    ngrams: Annotated[
+        int | None, typer.Option(help="Or keep this many n-grams, unigrams included.")
+    ] = None,
+    refit: Annotated[
+        bool | None,
+        typer.Option(
+            "--refit/--no-refit",
+            help="Re-estimate the n-grams that stay. By default with --ngrams only.",
+        ),
+    ] = None,
+    tokens: OtherTokens = None,
+    lowercase: OtherCase = None,
+    punctuation: OtherPunctuation = None,
+    as_json: AsJson = False,
+) -> None:
+    """Drop the n-grams that matter least."""
+    _require_model_path(output)
+    opened = open_model(model, tokens, lowercase, punctuation)
+    _write(burstlm.prune(opened, threshold=threshold, ngrams=ngrams, refit=refit), output, as_json)
+
+
+def mix(
+    models: Annotated[list[Path], typer.Argument(metavar="MODEL...", help=".blm or ARPA files.")],
+    output: Output,
+    weights: Annotated[
+        str | None, typer.Option(metavar="W,...", help="One for each model, summing to 1.")
+    ] = None,
+    dev: Annotated[
+        Path | None, typer.Option(metavar="TEXT", help="Or text on which to tune the weights.")
+    ] = None,
+    tokens: OtherTokens = None,
+    lowercase: OtherCase = None,
+    punctuation: OtherPunctuation = None,
+    text_field: text.TextField = None,
+    encoding: text.Encoding = None,
+    format: text.Format = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make one model of a weighted sum of several."""
+    _require_model_path(output)
+    given = None if weights is None else numbers(weights, "--weights")
+    opened = [open_model(model, tokens, lowercase, punctuation) for model in models]
+    reading = burstlm.Reading(None, text_field, encoding, format)
+    mixture = burstlm.mix(opened, given, dev=dev, reading=reading)
+    if dev and not as_json:
+        notify(f"Weights: {shown(mixture.parts.settings['weights'])}")
+    _write(mixture, output, as_json)
+
+
+def smoothers(
+    corpus: Annotated[
+        list[Path],
+        typer.Argument(metavar="CORPUS...", help="Files, folders, or - for standard input."),
+    ],
+    test: Annotated[Path, typer.Option(metavar="TEXT", help="Held-out text to measure on.")],
+    order: Annotated[int, typer.Option(help="The length of the longest n-grams.")] = 3,
+    dev: Annotated[
+        Path | None, typer.Option(metavar="TEXT", help="Text for Jelinek-Mercer's weights.")
+    ] = None,
+    tokens: text.Tokens = "text",
+    lowercase: text.Lowercase = False,
+    punctuation: text.Punctuation = True,
+    min_count: text.MinCount = 1,
+    text_field: text.TextField = None,
+    encoding: text.Encoding = None,
+    format: text.Format = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare every smoother on your own text, best first."""
+    results = burstlm.compare_smoothers(
+        corpus,
+        test,
+        order,
+        dev=dev,
+        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+        min_count=min_count,
+        reading=burstlm.Reading(None, text_field, encoding, format),
+    )
+    if as_json:
+        print_json({"smoothers": results})
+    else:
+        rows = [(*row[:2], *(round(each, 2) for each in row[2:])) for row in results]
+        print_table(["smoothing", "form", "known words", "all words", "impossible"], rows)
+
+
+def _require_model_path(output: Path) -> None:
+    from burstlm.storage import is_arpa_output
+
+    is_arpa_output(output)
+
+
+def _write(model: "Model", output: Path, as_json: bool) -> None:
+    model.save(output)
+    if as_json:
+        print_json(model.info())
+    else:
+        size = f"{sum(model.parts.trie.sizes):,} n-grams, {output.stat().st_size:,} bytes"
+        notify(f"Wrote {output}: order {model.order}, {size}.")

@@ -1,0 +1,1 @@
+"""Making a backoff model smaller, at the least cost in relative entropy."""
