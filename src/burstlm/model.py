@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from burstlm import __version__
+from burstlm.adapt.texts import Text, encode
 from burstlm.base import threads
 from burstlm.base.arrays import Floats, Ids
 from burstlm.base.errors import BurstlmError, require_at_least
@@ -20,11 +21,18 @@ from burstlm.ngram.sampling import sample_sentence
 from burstlm.ngram.scoring import score_texts, score_tokens, text_scorer
 from burstlm.storage import Parts, Stored, read_parts, reopen_parts, write_parts
 from burstlm.text.corpus import Corpus, read_corpus
+from burstlm.text.decoding import utf8
 from burstlm.text.markers import BEGIN, END, MARKERS, UNKNOWN
 from burstlm.text.numbering import numbered
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Kind, Tokenizer
+from burstlm.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:  # Static models start sooner without these.
+    from burstlm.adapt.ablation import Ablation
+    from burstlm.adapt.prediction import AdaptiveNextWord
+    from burstlm.adapt.reader import AdaptiveModel, Explanation
 
 _TEXTS_PER_JOB = 2048
 
@@ -50,7 +58,6 @@ class Model:
         self.order = parts.trie.order
         self.tokenizer = parts.tokenizer
         self._stored = stored
-        self._next_word = NextWord(parts.trie)
 
     def __repr__(self) -> str:
         return f"<burstlm.Model of order {self.order} with {sum(self.parts.trie.sizes):,} n-grams>"
@@ -69,6 +76,38 @@ class Model:
         """Equal for models with the same content and settings."""
         return self._stored.checksum if self._stored else self.parts.checksum()
 
+    @cached_property
+    def adaptive(self) -> "AdaptiveModel | None":
+        """The model that adapts to a document, read as ids. None if this one is static."""
+        if not self.parts.adapter:
+            return None
+        from burstlm.adapt.reader import AdaptiveModel
+
+        return AdaptiveModel(self.parts.trie, self.parts.adapter)
+
+    def adapted(
+        self, dev: Source | None = None, *, seed: int = 0, reading: Reading = DEFAULT_READING
+    ) -> "Model":
+        """Add caches and a boost to a static model. `dev` tunes them, or those it already has."""
+        from burstlm.adapt.builtin import builtin_adapter
+        from burstlm.adapt.fitting import tune_adapter
+
+        require_at_least(0, seed=seed)
+        parts = self.parts
+        adapter = parts.adapter or builtin_adapter(parts.trie, parts.vocabulary.words)
+        model = Model(replace(parts, adapter=adapter))
+        if dev is None:
+            return model
+        text = Text.of(
+            read_text(dev, self.tokenizer, reading, purpose="dev text"), parts.vocabulary
+        )
+        tuned = tune_adapter(model._require_adaptive("tune"), text, seed)
+        return Model(replace(parts, adapter=tuned))
+
+    def without_adaptation(self) -> "Model":
+        """The plain n-gram alone."""
+        return Model(replace(self.parts, adapter=None)) if self.parts.adapter else self
+
     def save(self, path: PathLike) -> None:
         """The extension decides the format: `.blm`, or `.arpa`, which may be compressed."""
         write_parts(path, self.parts)
@@ -82,6 +121,7 @@ class Model:
         return {
             "order": self.order,
             "vocabulary": len(self.parts.vocabulary) - 1,
+            "adaptive": self.parts.adapter is not None,
             "ngrams": self.parts.trie.sizes,
             "tokenizer": asdict(self.tokenizer),
             **self.parts.settings,
@@ -131,16 +171,26 @@ class Model:
         reading: Reading = DEFAULT_READING,
     ) -> Evaluation:
         """Perplexity on files or documents, read with this model's tokenizer."""
-        corpus = read_corpus(text, self.tokenizer, reading, self.parts.vocabulary)
+        known = None if self.parts.adapter and not static else self.parts.vocabulary
+        corpus = read_corpus(text, self.tokenizer, reading, known)
         scored = self.score_corpus(corpus, static=static).with_settings(**asdict(reading))
         return scored.summary(unseen_words, intervals, by_document)
 
     def score_corpus(self, corpus: Corpus, *, static: bool = False) -> ScoredText:
-        """Each token's score, for a text in the ids of any vocabulary."""
+        """Each token's score, for a text in the ids of any vocabulary.
+
+        An adaptive model does best if that is the text's own, which tells unknown words apart.
+        """
         if not len(corpus.tokens):
             raise BurstlmError("The text to evaluate has no words. Check its path and its format.")
         tokens = corpus.reindexed(self.parts.vocabulary).tokens
         scores, lengths = score_tokens(self.parts.trie, tokens)
+        adaptive = None if static else self.adaptive
+        if adaptive:
+            from burstlm.adapt.passes import score_text
+
+            adapted = score_text(adaptive, Text.of(corpus, self.parts.vocabulary)).probabilities
+            scores = (np.log10(adapted) * (lengths > 0)).astype(np.float32)
         settings = {
             "model": self.checksum,
             "order": self.order,
@@ -148,10 +198,31 @@ class Model:
             "tokens": self.tokenizer.kind,
             "lowercase": self.tokenizer.lowercase,
             "punctuation": self.tokenizer.punctuation,
+            "adaptive": adaptive is not None,
             "ends": bool(lengths.all()),
             "version": __version__,
         }
         return ScoredText(corpus, scores, token_kinds(tokens, lengths > 0), settings)
+
+    def ablate(self, text: Source, *, reading: Reading = DEFAULT_READING) -> list["Ablation"]:
+        """Perplexity over known words as each part of the model is added, or taken away."""
+        from burstlm.adapt.ablation import ablate
+
+        adaptive = self._require_adaptive("ablate")
+        corpus = read_text(text, self.tokenizer, reading)
+        return ablate(adaptive, Text.of(corpus, self.parts.vocabulary))
+
+    def explain(self, text_so_far: str, word: str) -> "Explanation":
+        """How much of a next token's probability comes from each part of the model."""
+        self._require_adaptive("explain")
+        so_far = self.tokenizer.so_far(text_so_far)
+        if word == MARKERS[BEGIN] or len(word.encode(errors="replace").split()) != 1:
+            raise BurstlmError(f"{word!r} is not a token that can come next. Give one word.")
+        tokens, _ = self._read_so_far(text_so_far, typing=False)
+        token = self.parts.vocabulary.find(word)
+        if token is None:
+            token = int(encode(so_far.spaced + b"\n" + utf8(word), self.parts.vocabulary)[-2])
+        return self._adaptive_next_word.reader_after(tokens).explain(token)
 
     def distribution(self, text_so_far: str) -> Floats:
         """The next token's probabilities over `vocabulary`. The text's last word is complete."""
@@ -191,12 +262,33 @@ class Model:
     def _score_spaced(self) -> Callable[[bytes], float]:
         return text_scorer(self.parts.trie, self.parts.vocabulary)
 
+    @cached_property
+    def _next_word(self) -> "NextWord | AdaptiveNextWord":
+        return self._adaptive_next_word if self.parts.adapter else NextWord(self.parts.trie)
+
+    @cached_property
+    def _adaptive_next_word(self) -> "AdaptiveNextWord":
+        from burstlm.adapt.prediction import AdaptiveNextWord
+
+        return AdaptiveNextWord(self._require_adaptive("adapt"))
+
+    def _require_adaptive(self, purpose: str) -> "AdaptiveModel":
+        if not self.adaptive:
+            raise BurstlmError(
+                f"This model is static, so there is nothing to {purpose}. "
+                "Make it adaptive with burstlm adapt, or Model.adapted."
+            )
+        return self.adaptive
+
     def _encode(self, spaced: bytes) -> Ids:
         return numbered(spaced, self.parts.vocabulary).tokens
 
     def _read_so_far(self, text: str, typing: bool) -> tuple[Ids, str]:
         so_far = self.tokenizer.so_far(text, typing)
-        tokens = self._encode(so_far.spaced)
+        adapts = self.parts.adapter is not None
+        tokens = (
+            encode(so_far.spaced, self.parts.vocabulary) if adapts else self._encode(so_far.spaced)
+        )
         return tokens[:-1] if so_far.open_sentence else tokens, so_far.prefix
 
 
@@ -205,6 +297,20 @@ def load(path: PathLike, tokens: Kind | Tokenizer | None = None) -> Model:
     parts, stored = read_parts(path)
     tokenizer = Tokenizer(tokens) if isinstance(tokens, str) else tokens
     return Model(parts, stored).with_tokenizer(tokenizer or parts.tokenizer)
+
+
+def read_text(
+    source: Source,
+    tokenizer: Tokenizer,
+    reading: Reading,
+    vocabulary: Vocabulary | None = None,
+    purpose: str = "text to evaluate",
+) -> Corpus:
+    """Text to evaluate or tune on."""
+    corpus = read_corpus(source, tokenizer, reading, vocabulary)
+    if not len(corpus.tokens):
+        raise BurstlmError(f"The {purpose} has no words. Check its path and its format.")
+    return corpus
 
 
 def _reopen(stored: Stored) -> Model:

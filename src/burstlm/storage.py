@@ -3,7 +3,7 @@
 import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from burstlm.text.markers import FIRST_WORD
 from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    from burstlm.adapt.adapter import Adapter
+
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz|zst))?$")
 _ARPA_TOKENIZER = Tokenizer("whitespace")
 
@@ -28,10 +31,12 @@ class Parts:
     tokenizer: Tokenizer
     settings: dict[str, Any]
     """How the model was made, as JSON values."""
+    adapter: "Adapter | None" = None
 
     def sections(self) -> dict[str, Array]:
         ngrams = container.with_prefix("ngrams", self.trie.sections())
-        return {"vocabulary": self.vocabulary.text, **ngrams}
+        adaptive = container.with_prefix("adapt", self.adapter.sections() if self.adapter else {})
+        return {"vocabulary": self.vocabulary.text, **ngrams, **adaptive}
 
     def description(self) -> dict[str, Any]:
         return {"tokenizer": asdict(self.tokenizer), "training": self.settings}
@@ -66,6 +71,8 @@ def write_parts(path: PathLike, parts: Parts) -> None:
     from burstlm.ngram.arpa.writing import write_arpa
 
     write_arpa(path, parts.vocabulary, parts.trie)
+    if parts.adapter:
+        notify(f"ARPA holds the plain n-gram alone: {path} does not adapt.")
     if parts.tokenizer != _ARPA_TOKENIZER:
         options = f"--tokens {parts.tokenizer.kind}" + " --lowercase" * parts.tokenizer.lowercase
         options += " --no-punctuation" * (not parts.tokenizer.punctuation)
@@ -95,12 +102,24 @@ def _read_container(path: PathLike) -> tuple[Parts, Stored]:
         trie = Trie.from_sections(container.sections_under("ngrams", content.sections))
         vocabulary = _checked_vocabulary(content.sections["vocabulary"], trie.sizes[0])
         tokenizer = Tokenizer(**content.settings["tokenizer"])
-        parts = Parts(vocabulary, trie, tokenizer, dict(content.settings["training"]))
+        adapter = _checked_adapter(container.sections_under("adapt", content.sections), trie)
+        parts = Parts(vocabulary, trie, tokenizer, dict(content.settings["training"]), adapter)
     except KeyError as error:
         raise container.damaged(path, f"it lacks {error}") from error
     except (ValueError, TypeError) as error:
         raise container.damaged(path, str(error).rstrip(".")) from error
     return parts, Stored(Path(path).resolve(), content.checksum)
+
+
+def _checked_adapter(sections: dict[str, Array], trie: Trie) -> "Adapter | None":
+    if not sections:
+        return None
+    from burstlm.adapt.adapter import Adapter
+    from burstlm.adapt.checks import check_adapter
+
+    adapter = Adapter.from_sections(sections)
+    check_adapter(adapter, trie.sizes[0])
+    return adapter
 
 
 def _checked_vocabulary(text: Array, size: int) -> Vocabulary:

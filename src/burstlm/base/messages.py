@@ -3,15 +3,30 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import TypeAlias
 
 Advance: TypeAlias = Callable[[int], None]
 Display: TypeAlias = Callable[[str, int | None], AbstractContextManager[Advance]]
 
 
+_quiet: ContextVar[bool] = ContextVar("quiet", default=False)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """No notices from this thread: for work that repeats what the user has been told about."""
+    before = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(before)
+
+
 def notify(message: str) -> None:
     """Tell the user something that is not an error, through the `burstlm` logger."""
-    logging.getLogger("burstlm").warning(message)
+    if not _quiet.get():
+        logging.getLogger("burstlm").warning(message)
 
 
 @contextmanager

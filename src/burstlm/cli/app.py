@@ -10,6 +10,7 @@ import typer
 import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.cli import (
+    adapt,
     adaptation,
     evaluate,
     models,
@@ -26,6 +27,7 @@ from burstlm.cli.terminal import messages_on_stderr
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Make a model": {
         "train": train.train,
+        "adapt": adapt.adapt,
         "prune": toolkit.prune,
         "mix": toolkit.mix,
         "convert": models.convert,
@@ -39,6 +41,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "Examine a model": {
         "eval": evaluate.evaluate,
+        "explain": adapt.explain,
         "smoothers": toolkit.smoothers,
         "info": models.info,
         "check": models.check,

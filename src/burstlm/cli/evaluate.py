@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import burstlm
+from burstlm.base.errors import BurstlmError
 from burstlm.cli import text_options as options
 from burstlm.cli.figures import ByDocument, Intervals, UnseenWords, print_evaluation
 from burstlm.cli.model_options import (
@@ -15,7 +16,7 @@ from burstlm.cli.model_options import (
     OtherTokens,
     open_model,
 )
-from burstlm.cli.output import AsJson
+from burstlm.cli.output import AsJson, print_json, print_table
 
 
 def evaluate(
@@ -28,6 +29,9 @@ def evaluate(
     unseen_words: UnseenWords = None,
     intervals: Intervals = False,
     by_document: ByDocument = False,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Show what each part of the model is worth.")
+    ] = False,
     tokens: OtherTokens = None,
     lowercase: OtherCase = None,
     punctuation: OtherPunctuation = None,
@@ -40,6 +44,15 @@ def evaluate(
     """Measure perplexity on a text."""
     reading = burstlm.Reading(documents, text_field, encoding, format)
     opened = open_model(model, tokens, lowercase, punctuation)
+    if ablate:
+        if static or intervals or by_document or unseen_words is not None:
+            raise BurstlmError("--ablate prints a table of its own. Give it without other figures.")
+        rows = opened.ablate(text, reading=reading)
+        if as_json:
+            print_json({"ablation": rows})
+        else:
+            print_table(["model", "perplexity known"], rows)
+        return
     result = opened.evaluate(
         text,
         static=static,

@@ -19,6 +19,11 @@ Output = Annotated[
     Path,
     typer.Option("--output", "-o", metavar="FILE", help="Ends in .blm, .arpa or .arpa.gz."),
 ]
+Dev = Annotated[
+    list[Path] | None,
+    typer.Option("--dev", metavar="TEXT", help="Text to tune on, which is not in the corpus."),
+]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same model.")]
 OtherTokens = Annotated[
     Literal["text", "whitespace", "chars"] | None,
     typer.Option("--tokens", help="How to cut text into tokens.", rich_help_panel=_PANEL),

@@ -1,6 +1,5 @@
 """The options that choose and set a smoother."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -53,10 +52,6 @@ Cutoffs = Annotated[
         "trigrams up.",
         metavar="C,...",
     ),
-]
-Dev = Annotated[
-    Path | None,
-    typer.Option("--dev", metavar="TEXT", help="Held-out text on which to learn weights."),
 ]
 
 

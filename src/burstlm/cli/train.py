@@ -9,7 +9,7 @@ import burstlm
 from burstlm.base.messages import notify
 from burstlm.cli import smoothing_options as smoother
 from burstlm.cli import text_options as text
-from burstlm.cli.model_options import Output
+from burstlm.cli.model_options import Dev, Output, Seed
 from burstlm.cli.output import AsJson, print_json
 
 
@@ -21,7 +21,8 @@ def train(
     output: Output,
     order: Annotated[int, typer.Option(help="The length of the longest n-grams.")] = 5,
     static: Annotated[bool, typer.Option("--static", help="The plain n-gram alone.")] = False,
-    dev: smoother.Dev = None,
+    dev: Dev = None,
+    seed: Seed = 0,
     smoothing: smoother.Method = "kneser-ney",
     form: smoother.Form = None,
     discounts: smoother.Discounts = None,
@@ -50,7 +51,8 @@ def train(
         tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
         smoothing=smoother.smoothing_of(smoothing, form, discounts, k, weights, cutoffs),
         static=static or to_arpa,
-        dev=dev,
+        dev=dev or None,
+        seed=seed,
         vocabulary=vocabulary,
         vocabulary_size=vocabulary_size,
         min_count=min_count,
