@@ -99,3 +99,14 @@ def test_the_text_so_far_reaches_the_model(arpa):
     _, state = scorer.score(scorer.get_start_state(), "cat")
     expected = scorer.model.distribution("red hat\nthe cat")[scorer.model.vocabulary.index("sat")]
     assert scorer.score(state, "sat")[0] == approx(math.log(expected))
+
+
+def test_a_word_said_before_wins_a_close_call():
+    corpus = sentences(200)
+    model = burstlm.train(corpus, order=2, tokens="whitespace", static=True).adapted()
+    scorer = LanguageModel(model, adaptive=True)
+    logits = noisy_logits("a mat", 0, noise=0) * 3
+    logits[4, LABELS.index("h")] = logits[4, LABELS.index("m")]
+    for word in ["mat", "hat"]:
+        scorer.text_so_far = f"the cat sat on a {word}\na {word}\n" * 3
+        assert decoder_of(scorer).decode(logits) == f"a {word}"

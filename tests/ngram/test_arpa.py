@@ -163,7 +163,7 @@ REFUSED = [
         (M.replace("-0.154902", bad), f"line 13: '{re.escape(bad)}' is not a number")
         for bad in ["nan", "-nan", "-0,15", "-", "-.", "-1e", "-1e-", "-1.2.3", "-0.1x", "-0.1é"]
     ],
-    (M.replace("\tb", "\té").encode("latin-1"), "line 10: byte 0xE9 is not UTF-8"),
+    (M.replace("\tb", "\té").encode("latin-1"), "line 10: byte 0xE9 is not UTF-8.*iconv"),
     ("\\data\\\nngram 1=0\n\\1-grams:\n\\end\\\n", "lists no words"),
     ("", "not a model"),
     ("a b\na c\n", "not a model"),

@@ -30,20 +30,18 @@ _UNLISTED_MARKERS = {
 }
 
 
-def read_arpa(path: PathLike, encoding: str | None = None) -> tuple[Vocabulary, Trie]:
+def read_arpa(path: PathLike) -> tuple[Vocabulary, Trie]:
     """Read a file, compressed or not, or a pipe. "-" is standard input."""
     size = Path(path).stat().st_size if Path(path).is_file() else None
     with progress("Reading ARPA", size) as advance:
         chunks: Any = byte_chunks(path, advance)
         with closing(chunks):
-            return parse_arpa(chunks, name_of(path), encoding)
+            return parse_arpa(chunks, name_of(path))
 
 
-def parse_arpa(
-    chunks: Iterator[bytes], name: str, encoding: str | None = None
-) -> tuple[Vocabulary, Trie]:
+def parse_arpa(chunks: Iterator[bytes], name: str) -> tuple[Vocabulary, Trie]:
     """`read_arpa` of bytes from anywhere."""
-    file = ArpaFile(chunks, name, encoding)
+    file = ArpaFile(chunks, name)
     orphans: list[tuple[Ids, Floats]] = []
     try:
         spellings, weights = _read_unigrams(file)

@@ -26,16 +26,29 @@ _OTHER_FORMATS = {
 }
 
 
+def _blocks(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
+    try:
+        yield from decoded(chunks, name, None)
+    except BurstlmError as error:
+        cause, _, remedy = str(error).rpartition(". ")
+        if "--encoding" not in remedy:
+            raise
+        # That option is for text, and a model has none.
+        raise BurstlmError(
+            f"{cause}. If it is ARPA, recode it: iconv -f ITS-ENCODING -t utf-8"
+        ) from None
+
+
 class ArpaFile:
     """Reads once from start to end, so a pipe will do."""
 
-    def __init__(self, chunks: Iterator[bytes], name: str, encoding: str | None) -> None:
+    def __init__(self, chunks: Iterator[bytes], name: str) -> None:
         self.name = name
         head = next(chunks, b"")
         for signature, what in _OTHER_FORMATS.items():
             if head.lstrip(b"\r\n").startswith(signature):
                 raise BurstlmError(f"{name} is {what}.")
-        self._blocks = decoded(chain([head], chunks), name, encoding)
+        self._blocks = _blocks(chain([head], chunks), name)
         self._block, self._position = b"", 0
         self._lines_before = 0
         self._skip_preamble()
