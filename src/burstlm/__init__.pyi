@@ -10,6 +10,7 @@ from .ngram.smoothing.settings import Smoothing as Smoothing
 from .report.page import write_report as write_report
 from .text.reading import Reading as Reading
 from .text.tokenizer import Tokenizer as Tokenizer
+from .toolkit import compact as compact
 from .toolkit import compare_smoothers as compare_smoothers
 from .toolkit import mix as mix
 from .toolkit import prune as prune

@@ -12,7 +12,8 @@ from burstlm.base.arrays import Array
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike, require_writable
 from burstlm.base.messages import notify, progress
-from burstlm.ngram.trie import Trie
+from burstlm.ngram.compact.levels import PackedLevel
+from burstlm.ngram.trie import Level, Trie
 from burstlm.text.markers import FIRST_WORD
 from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
@@ -99,7 +100,7 @@ def reopen_parts(stored: Stored) -> Parts:
 def _read_container(path: PathLike) -> tuple[Parts, Stored]:
     content = container.read_container(path)
     try:
-        trie = Trie.from_sections(container.sections_under("ngrams", content.sections))
+        trie = _checked_trie(container.sections_under("ngrams", content.sections))
         vocabulary = _checked_vocabulary(content.sections["vocabulary"], trie.sizes[0])
         tokenizer = Tokenizer(**content.settings["tokenizer"])
         adapter = _checked_adapter(container.sections_under("adapt", content.sections), trie)
@@ -120,6 +121,17 @@ def _checked_adapter(sections: dict[str, Array], trie: Trie) -> "Adapter | None"
     adapter = Adapter.from_sections(sections)
     check_adapter(adapter, trie.sizes[0])
     return adapter
+
+
+def _checked_trie(sections: dict[str, Array]) -> Trie:
+    order = len({name.partition("/")[0] for name in sections})
+    longer = PackedLevel if "2/layout" in sections else Level
+    return Trie.checked(
+        [
+            (longer if length > 1 else Level)(**container.sections_under(str(length), sections))
+            for length in range(1, order + 1)
+        ]
+    )
 
 
 def _checked_vocabulary(text: Array, size: int) -> Vocabulary:

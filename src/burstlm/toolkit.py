@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.messages import notify
 from burstlm.model import Model
+from burstlm.ngram.compact.packing import packed
 from burstlm.ngram.counting import count_ngrams
 from burstlm.ngram.mixing import Component, best_weights, mixed
 from burstlm.ngram.perplexity import ScoredText, token_kinds
@@ -63,6 +64,15 @@ def prune(
     )
 
 
+def compact(model: Model, bits: int = 8) -> Model:
+    """The same n-grams in about a fifth of the space, with each probability in so many bits."""
+    if bits not in range(4, 17):
+        raise BurstlmError(f"bits is {bits}. Give 4 to 16.")
+    if model.order == 1:
+        return model  # Unigrams are never quantised.
+    return _with_trie(model, packed(model.parts.trie, int(bits)), bits=int(bits))
+
+
 def mix(
     models: Sequence[Model],
     weights: Sequence[float] | None = None,
@@ -88,7 +98,7 @@ def mix(
                 f"Models 1 and {number} cut text differently: {tokenizer} and {model.tokenizer}. "
                 "Train them alike or, if their tokens do agree, give --tokens."
             )
-    if any(model.info().get("adaptive") for model in models):
+    if any(model.parts.adapter for model in models):
         notify("A mix holds plain n-grams alone: the adaptive parts are dropped.")
     # The words of a model with no weight would be listed, and impossible.
     parts = [model.parts for index, model in enumerate(models) if weights is None or weights[index]]
@@ -142,7 +152,8 @@ def compare_smoothers(
 
 
 def _with_trie(model: Model, trie: Trie, **steps: Any) -> Model:
-    return Model(replace(model.parts, trie=trie, settings={**model.parts.settings, **steps}))
+    settings = {name: value for name, value in model.parts.settings.items() if name != "bits"}
+    return Model(replace(model.parts, trie=trie, settings=settings | steps))
 
 
 def _read(

@@ -51,3 +51,13 @@ def test_mix_then_prune(cli):
     pruned = cli("prune", "m.arpa", "-o", "p.blm", "--ngrams", 200, "--json")
     assert sum(pruned.json["ngrams"]) == 200
     assert cli("check", "p.blm").status == 0
+
+
+def test_adaptive_parts_survive_all_but_mixing(cli):
+    cli("train", "train", "-o", "m.blm", "--order", 3, "--tokens", "whitespace")
+    assert cli("prune", "m.blm", "-o", "p.blm", "--ngrams", 500, "--json").json["adaptive"]
+    assert cli("compact", "p.blm", "-o", "c.blm", "--json").json["adaptive"]
+    pruned, packed = (cli("eval", name, "test", "--json").json for name in ("p.blm", "c.blm"))
+    assert packed["perplexity"] == approx(pruned["perplexity"], rel=0.01)
+    mixed = cli("mix", "m.blm", "c.blm", "-o", "x.blm", "--weights", ".5,.5", "--json")
+    assert not mixed.json["adaptive"] and "adaptive parts are dropped" in mixed.err

@@ -201,7 +201,7 @@ def test_random_damage_gives_a_sound_model_or_an_error():
             _, trie = parse(text[:place] + noise + text[place + chance.randrange(3) :])
         except BurstlmError:
             continue
-        Trie.from_sections(trie.sections())
+        Trie.checked(trie.levels)
         loaded += 1
     assert 0 < loaded < 400
 

@@ -30,6 +30,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "adapt": adapt.adapt,
         "prune": toolkit.prune,
         "mix": toolkit.mix,
+        "compact": toolkit.compact,
         "convert": models.convert,
     },
     "Use a model": {

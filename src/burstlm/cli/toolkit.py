@@ -1,4 +1,4 @@
-"""`burstlm prune`, `mix` and `smoothers`."""
+"""`burstlm prune`, `compact`, `mix` and `smoothers`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import burstlm
+from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
 from burstlm.cli import text_options as text
 from burstlm.cli.model_options import (
@@ -46,9 +47,25 @@ def prune(
     as_json: AsJson = False,
 ) -> None:
     """Drop the n-grams that matter least."""
-    _require_model_path(output)
+    _is_arpa(output)
     opened = open_model(model, tokens, lowercase, punctuation)
     _write(burstlm.prune(opened, threshold=threshold, ngrams=ngrams, refit=refit), output, as_json)
+
+
+def compact(
+    model: ModelFile,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .blm.")],
+    bits: Annotated[int, typer.Option(help="Bits for each probability, 4 to 16.")] = 8,
+    tokens: OtherTokens = None,
+    lowercase: OtherCase = None,
+    punctuation: OtherPunctuation = None,
+    as_json: AsJson = False,
+) -> None:
+    """Quantise a model and pack it into about a fifth of the space."""
+    if _is_arpa(output):
+        raise BurstlmError(f"{output}: ARPA has no compact form. End the name in .blm.")
+    opened = open_model(model, tokens, lowercase, punctuation)
+    _write(burstlm.compact(opened, bits), output, as_json)
 
 
 def mix(
@@ -69,7 +86,7 @@ def mix(
     as_json: AsJson = False,
 ) -> None:
     """Make one model of a weighted sum of several."""
-    _require_model_path(output)
+    _is_arpa(output)
     given = None if weights is None else numbers(weights, "--weights")
     opened = [open_model(model, tokens, lowercase, punctuation) for model in models]
     reading = burstlm.Reading(None, text_field, encoding, format)
@@ -115,10 +132,11 @@ def smoothers(
         print_table(["smoothing", "form", "known words", "all words", "impossible"], rows)
 
 
-def _require_model_path(output: Path) -> None:
+def _is_arpa(output: Path) -> bool:
+    """Also refuses a bad path, before the work is done."""
     from burstlm.storage import is_arpa_output
 
-    is_arpa_output(output)
+    return is_arpa_output(output)
 
 
 def _write(model: "Model", output: Path, as_json: bool) -> None:

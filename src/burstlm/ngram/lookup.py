@@ -4,6 +4,8 @@ A context with many children has a small hash table of its own, at 1.5 times the
 level's slots. So the index is built a range at a time, with no scattered writes. A slot holds a
 child's rank plus one, under as many bits of the word's hash as fit. Hits are confirmed against
 the record, so a look-up is exact.
+
+A packed level has no room for tables, and is searched by bisection.
 """
 
 import numpy as np
@@ -19,7 +21,13 @@ from burstlm.base.machine import (
     trailing_zeros,
 )
 from burstlm.base.table import Address
-from burstlm.ngram.nodes import children_of, prefetch_node, slots_of, word_of
+from burstlm.ngram.compact.reading import (
+    packed_word,
+    prefetch_block,
+    prefetch_fields,
+    prefetch_offset,
+)
+from burstlm.ngram.nodes import children_of, is_packed, prefetch_node, slots_of, word_of
 
 BATCH = 256
 """Look-ups in flight at once: enough to hide the wait for memory, and still in the first cache."""
@@ -109,6 +117,11 @@ def _confirmed(trie: Address, level: int, parent: int, word: int, likely: int) -
     if (word_of(trie, level + 1, max(likely, 0)) ^ word) & ~(likely >> 63) == 0:
         return likely
     # Another word had the same tag, which is rare.
+    return _bisected(trie, level, parent, word)
+
+
+@inline
+def _bisected(trie: Address, level: int, parent: int, word: int) -> int:
     first, count = children_of(trie, level, parent)
     child = first_child_from(trie, level, parent, word)
     return child if child < first + count and word_of(trie, level + 1, child) == word else -1
@@ -119,11 +132,45 @@ def find_child(trie: Address, level: int, parent: int, word: int) -> int:
     """The node of the next level that extends `parent`, a node of `level` or -1, by `word`."""
     if parent < 0:
         return -1
+    if is_packed(trie, level + 1):
+        return _bisected(trie, level, parent, word)
     first, count = children_of(trie, level, parent)
     if count <= _FEW:
         return _among_few(trie, level + 1, first, count, word)
     likely = _likely_among_many(trie, level + 1, first, count, word)
     return _confirmed(trie, level, parent, word, likely)
+
+
+@kernel
+def _bisect_together(
+    trie: Address, level: int, parents: Indexes, words: Indexes, found: Indexes, size: int
+) -> None:
+    """`find_children` in a packed level: one step of every search, then the next."""
+    counts, unsettled = stack_array(BATCH, np.int64), stack_array(BATCH, np.uint16)
+    for index in range(size if level else 0):
+        prefetch_offset(trie, level, max(parents[index], 0))
+    active = 0
+    for index in range(size):
+        found[index], count = children_of(trie, level, max(parents[index], 0))
+        counts[index] = count & ~(parents[index] >> 63)
+        prefetch_fields(trie, level + 1, found[index] + (counts[index] >> 1))
+        unsettled[active] = index
+        active += counts[index] > 1
+    while active:
+        going_on = 0
+        for index in unsettled[:active]:
+            half = counts[index] >> 1
+            later = (packed_word(trie, level + 1, found[index] + half) - words[index] - 1) >> 63
+            found[index] += half & later
+            counts[index] = half + (counts[index] & later & 1)
+            prefetch_fields(trie, level + 1, found[index] + (counts[index] >> 1))
+            unsettled[going_on] = index
+            going_on += counts[index] > 1
+        active = going_on
+    for index in range(size):
+        missed = (packed_word(trie, level + 1, found[index]) != words[index]) | (counts[index] == 0)
+        found[index] |= -np.int64(missed).item()
+        prefetch_block(trie, level + 1, found[index])
 
 
 @kernel
@@ -134,6 +181,9 @@ def find_children(
 
     It helps to have called `prefetch_node` on the parents, or to have just found them.
     """
+    if is_packed(trie, level + 1):
+        _bisect_together(trie, level, parents, words, found, size)
+        return
     slots = slots_of(trie, level + 1)
     counts = stack_array(BATCH, np.int64)
     # Sorted into two lists, the pairs go through loops with no branches to guess.

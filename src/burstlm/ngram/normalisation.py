@@ -13,7 +13,7 @@ import numpy as np
 
 from burstlm.base import threads
 from burstlm.base.arrays import Floats, Ids, Indexes, block_sums, from_log10
-from burstlm.base.messages import progress
+from burstlm.base.messages import notify, progress
 from burstlm.ngram.lookup import find_ngram
 from burstlm.ngram.suffixes import shorter_logprobs, suffix_links
 from burstlm.ngram.trie import Trie
@@ -49,6 +49,11 @@ def check_sums(trie: Trie, vocabulary: Vocabulary, tolerance: float) -> Normalis
         if len(errors) and errors.max() > abs(worst_sum - 1):
             node = int(errors.argmax())
             worst_sum, worst_context = float(totals[node]), trie.rows(level, node, node + 1)[0]
+    if failures and trie.compact:
+        notify(
+            "A compact model's weights are rounded, so its sums miss one by a few percent. "
+            "Check the model that it was made from, or give a tolerance."
+        )
     words = tuple(vocabulary[word] for word in worst_context)
     return Normalisation(contexts, failures, tolerance, worst_sum, words)
 

@@ -8,7 +8,7 @@ from burstlm.base.arrays import Floats, Ids, Indexes, from_log10
 from burstlm.base.kernel import inline, kernel
 from burstlm.base.table import Address
 from burstlm.ngram.lookup import find_child, find_ngram, first_child_from
-from burstlm.ngram.nodes import backoff_of, logprob_of, word_of
+from burstlm.ngram.nodes import backoff_of, children_of, logprob_of, word_of
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN, END
 
@@ -29,18 +29,11 @@ class NextWord:
 
     def distribution(self, tokens: Ids) -> Floats:
         """The probability of every id. BEGIN has none."""
-        levels = self._trie.levels
-        weight, listed = 0.0, []
-        for level, node in reversed(list(enumerate(self.contexts(tokens).tolist()))):
-            if node >= 0:
-                children = slice(*levels[level].child_starts(node, node + 1))
-                logprobs = levels[level + 1].logprobs[children] + np.float64(weight)
-                listed.append((levels[level + 1].words[children], logprobs))
-                weight += float(levels[level].backoffs[node])
-        probabilities = self._unigrams * 10**weight
-        for words, logprobs in reversed(listed):
-            probabilities[words] = from_log10(logprobs)
+        probabilities = np.empty(len(self._unigrams))
+        _distribute(self._trie.address, self.contexts(tokens), self._unigrams, probabilities)
         probabilities[BEGIN] = 0
+        if self._trie.compact:  # Its rounded weights miss one a little.
+            probabilities /= probabilities.sum() or 1
         return probabilities
 
     def top(self, tokens: Ids, candidates: range, k: int) -> tuple[Ids, Floats]:
@@ -77,6 +70,24 @@ def _find_contexts(trie: Address, tokens: Ids, nodes: Indexes) -> None:
             in_sentence = token != END
             recent[len(nodes) - 1 - level] = token if in_sentence else BEGIN
             nodes[level] = find_ngram(trie, recent[len(nodes) - 1 - level :])
+
+
+@kernel
+def _distribute(trie: Address, contexts: Indexes, unigrams: Floats, probabilities: Floats) -> None:
+    """Shortest context first, so that the longest to list a word has the last say."""
+    weights = np.zeros(len(contexts) + 1)
+    for level in range(len(contexts) - 1, -1, -1):
+        own = backoff_of(trie, level, contexts[level]) if contexts[level] >= 0 else 0.0
+        weights[level] = weights[level + 1] + own
+    scale = 10 ** weights[0]
+    for word in range(len(unigrams)):
+        probabilities[word] = unigrams[word] * scale
+    for level in range(len(contexts)):
+        if contexts[level] >= 0:
+            first, count = children_of(trie, level, contexts[level])
+            for child in range(first, first + count):
+                logprob = weights[level + 1] + logprob_of(trie, level + 1, child)
+                probabilities[word_of(trie, level + 1, child)] = np.exp(logprob * np.log(10))
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The one representation of a backoff model, whatever made it. nodes.py has the layout."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -36,6 +36,16 @@ class Level:
     def __len__(self) -> int:
         return len(self.records) - 1
 
+    def sections(self) -> dict[str, Array]:
+        """Three arrays for kernels and, of a packed level, its `layout`."""
+        return {"records": self.records, "slots": self.slots, "wraps": self.wraps}
+
+    def require_shape(self, level: int, order: int) -> None:
+        found = [(each.dtype, each.shape) for each in (self.records, self.slots, self.wraps)]
+        shapes = [*level_shapes(len(self), level, order), (len(self.wraps),)]
+        if len(self) < 0 or found != list(zip(_LEVEL_TYPES, shapes, strict=True)):
+            raise ValueError(f"its {level + 1}-grams have the wrong shape")
+
     @property
     def words(self) -> Ids:
         return self.records[:-1, WORD]
@@ -65,8 +75,7 @@ class Level:
         low, high = np.zeros(len(children), np.int64), np.full(len(children), len(self))
         for _ in range(len(self).bit_length()):
             middle = (low + high) >> 1
-            above = self.wraps.searchsorted(middle, "right") << 32
-            before = self.records[middle, FIRST_CHILD].view(np.uint32) + above <= children
+            before = self._first_children(middle) <= children
             low, high = np.where(before, middle, low), np.where(before, high, middle)
         return low
 
@@ -76,6 +85,10 @@ class Level:
         by_children = self.parents_of(np.arange(size, self.first_child(len(self)), size))
         cuts = sorted({*range(0, len(self), size), *by_children.tolist(), len(self)})
         return list(pairwise(cuts))
+
+    def _first_children(self, nodes: Indexes) -> Indexes:
+        above = self.wraps.searchsorted(nodes, "right") << 32
+        return self.records[nodes, FIRST_CHILD].view(np.uint32) + above
 
 
 class Trie:
@@ -87,7 +100,10 @@ class Trie:
     def __init__(self, levels: Sequence[Level]) -> None:
         self.levels = list(levels)
         self.order = len(levels)
-        self._table = ArrayTable(list(self.sections().values()))
+        sections = self.sections()
+        layouts = [sections.pop(name) for name in list(sections) if name.endswith("/layout")]
+        self.compact = bool(layouts)
+        self._table = ArrayTable([np.array(layouts, np.int64), *sections.values()])
         self.address = self._table.address
 
     def __reduce__(self) -> tuple[type["Trie"], tuple[list[Level]]]:
@@ -96,10 +112,6 @@ class Trie:
     @property
     def sizes(self) -> list[int]:
         return [len(level) for level in self.levels]
-
-    def copy(self) -> "Trie":
-        """The same n-grams, with weights that can be changed on their own."""
-        return Trie([Level(np.array(each.records), each.slots, each.wraps) for each in self.levels])
 
     def rows(self, level: int, start: int, stop: int) -> Ids:
         """The word ids of the nodes `start..stop` of a level, an n-gram to a row."""
@@ -112,25 +124,18 @@ class Trie:
 
     def sections(self) -> dict[str, Array]:
         return {
-            f"{length}/{name}": getattr(level, name)
+            f"{length}/{name}": array
             for length, level in enumerate(self.levels, 1)
-            for name in ("records", "slots", "wraps")
+            for name, array in level.sections().items()
         }
 
     @classmethod
-    def from_sections(cls, sections: Mapping[str, Array]) -> "Trie":
-        """Raises KeyError or ValueError unless kernels can read the arrays safely."""
-        levels = [
-            Level(*(sections[f"{length}/{name}"] for name in ("records", "slots", "wraps")))
-            for length in range(1, len(sections) // 3 + 1)
-        ]
+    def checked(cls, levels: Sequence[Level]) -> "Trie":
+        """Raises ValueError unless kernels can read the levels safely."""
         if not 1 <= len(levels) <= MAX_ORDER:
             raise ValueError(f"it has {len(levels)} orders")
         for index, level in enumerate(levels):
-            found = [(each.dtype, each.shape) for each in (level.records, level.slots, level.wraps)]
-            shapes = [*level_shapes(len(level), index, len(levels)), (len(level.wraps),)]
-            if len(level) < 0 or found != list(zip(_LEVEL_TYPES, shapes, strict=True)):
-                raise ValueError(f"its {index + 1}-grams have the wrong shape")
+            level.require_shape(index, len(levels))
         trie = cls(levels)
         for index in range(trie.order):
             trie._require_in_bounds(index)
@@ -144,8 +149,10 @@ class Trie:
             ),
             threads.even_ranges(len(self.levels[level])),
         )
-        spans_next = not next_size or self.levels[level].first_child(self.sizes[level]) == next_size
-        if not all(sound) or not spans_next or (next_size and self.levels[level].first_child(0)):
+        if level + 1 < self.order:
+            ends = [self.levels[level].first_child(node) for node in (0, self.sizes[level])]
+            sound.append(ends == [0, next_size])
+        if not all(sound):
             raise ValueError(f"its {level + 1}-grams point outside the model")
 
 
