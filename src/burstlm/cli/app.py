@@ -16,12 +16,14 @@ from burstlm.cli import (
     models,
     neighbours,
     predict,
+    profile,
     report,
     score,
     toolkit,
     train,
 )
 from burstlm.cli.filter import filter_documents
+from burstlm.cli.keystrokes import keystrokes
 from burstlm.cli.terminal import messages_on_stderr
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -43,6 +45,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Examine a model": {
         "eval": evaluate.evaluate,
         "explain": adapt.explain,
+        "keystrokes": keystrokes,
         "smoothers": toolkit.smoothers,
         "info": models.info,
         "check": models.check,
@@ -61,6 +64,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for group, commands in COMMANDS.items():
     for name, command in commands.items():
         app.command(name, rich_help_panel=group)(command)
+app.add_typer(profile.app, name="profile", rich_help_panel="Use a model")
 
 
 def _print_version(asked: bool) -> None:

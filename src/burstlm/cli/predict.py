@@ -1,35 +1,99 @@
 """Commands that continue a text: `predict`, `distribution` and `sample`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import burstlm
+from burstlm.base.errors import BurstlmError
 from burstlm.cli.model_options import OtherCase, OtherPunctuation, OtherTokens, open_model
 from burstlm.cli.output import AsJson, print_json, shown
+from burstlm.cli.profile import existing_profile
+
+if TYPE_CHECKING:
+    from burstlm.predict.predictor import Predictor
+    from burstlm.text.tokenizer import Kind
 
 TextSoFar = Annotated[str, typer.Argument(metavar="[TEXT]", help="The text so far.")]
 ModelOption = Annotated[
     Path, typer.Option("--model", "-m", metavar="MODEL", help="A .blm or ARPA file.")
 ]
+ProfileOption = Annotated[
+    Path | None,
+    typer.Option("--profile", metavar="FILE", help="A personal profile. It is only read."),
+]
+WordsOption = Annotated[
+    Path | None,
+    typer.Option("--words", metavar="FILE", help="A word list, for when the model runs out."),
+]
+SkipPassed = Annotated[
+    bool, typer.Option("--skip-passed", help="Do not offer a word again once it is passed over.")
+]
+
+
+@contextmanager
+def open_predictor(
+    model: Path | None,
+    profile: Path | None = None,
+    words: Path | None = None,
+    tokens: "Kind | None" = None,
+) -> Iterator["Predictor"]:
+    """Without a model, the bundled English."""
+    from burstlm.predict.language import ENGLISH
+
+    language = burstlm.Language.load(model or ENGLISH, words=words, tokens=tokens)
+    with existing_profile(profile) if profile else nullcontext() as opened:
+        yield burstlm.Predictor(language, opened)
 
 
 def predict(
-    model: ModelOption,
-    text: TextSoFar = "",
-    k: Annotated[int, typer.Option("-k", help="How many words.", min=1)] = 5,
+    text: Annotated[str, typer.Argument(metavar="[TEXT]", help="The text before the cursor.")] = "",
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="MODEL",
+            help="A .blm or ARPA file, or a language folder. By default, English.",
+        ),
+    ] = None,
+    k: Annotated[int, typer.Option("-k", help="How many suggestions.", min=1)] = 5,
+    phrases: Annotated[bool, typer.Option("--phrases", help="Suggest phrases.")] = False,
+    characters: Annotated[
+        bool, typer.Option("--characters", help="Give every next character's probability.")
+    ] = False,
+    skip_passed: SkipPassed = False,
+    profile: ProfileOption = None,
+    words: WordsOption = None,
     tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
     as_json: AsJson = False,
 ) -> None:
     """Suggest the next word, or complete the last one if no space follows it."""
-    predictions = open_model(model, tokens, lowercase, punctuation).predict(text, k)
+    if phrases and characters:
+        raise BurstlmError("Give --phrases or --characters, not both.")
+    with open_predictor(model, profile, words, tokens) as predictor:
+        if characters:
+            _print_distribution(predictor.next_characters(text), as_json)
+            return
+        if phrases:
+            suggestions = predictor.phrases(text, k)
+        else:
+            suggestions = predictor.suggest(text, k, skip_passed=skip_passed)
     if as_json:
-        print_json({"suggestions": predictions})
+        print_json({"suggestions": suggestions})
     else:
-        for word, probability in predictions:
-            print(f"{shown(word)}\t{probability:.6g}")
+        for each in suggestions:
+            print(f"{shown(each.word)}\t{each.probability:.6g}\t{each.source}")
+
+
+def _print_distribution(probabilities: dict[str, float], as_json: bool) -> None:
+    if as_json:
+        print_json(probabilities)
+    else:
+        print("\n".join(f"{shown(each)}\t{share:.6g}" for each, share in probabilities.items()))
 
 
 def distribution(
@@ -43,11 +107,7 @@ def distribution(
     """Print the probability of every next token, likeliest first."""
     opened = open_model(model, tokens, lowercase, punctuation)
     pairs = zip(opened.vocabulary, opened.distribution(text).tolist(), strict=True)
-    ranked = sorted(pairs, key=lambda pair: -pair[1])
-    if as_json:
-        print_json(dict(ranked))
-    else:
-        print("\n".join(f"{shown(word)}\t{probability:.6g}" for word, probability in ranked))
+    _print_distribution(dict(sorted(pairs, key=lambda pair: -pair[1])), as_json)
 
 
 def sample(

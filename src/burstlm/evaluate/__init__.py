@@ -1,0 +1,1 @@
+"""Measuring models: keystrokes, comparisons and cross-validation."""

@@ -1,0 +1,117 @@
+"""What all typists of one language share: a model, proper capitals and a word list."""
+
+import threading
+from collections.abc import Iterable
+from functools import cache, cached_property
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from burstlm.base.errors import BurstlmError
+from burstlm.base.files import PathLike
+from burstlm.model import Model, load
+from burstlm.ngram.prediction import NextWord
+from burstlm.predict.folding import lowered
+from burstlm.predict.index import WordIndex
+from burstlm.predict.lexicon import Lexicon
+from burstlm.predict.speller import Speller
+from burstlm.predict.writing import is_word
+from burstlm.text.sources import read_lines
+from burstlm.text.tokenizer import Kind
+
+ENGLISH = Path(__file__).parents[1] / "english"
+
+Words = PathLike | Iterable[str]
+
+_lock = threading.Lock()
+# A language holds its model, so the model's id is not used again while the entry lasts.
+_of_model: WeakValueDictionary[int, "Language"] = WeakValueDictionary()
+
+
+class Language:
+    """It never changes and holds nothing that was typed, so any number of predictors can share it.
+
+    `spellings` are words with their proper capitals, for a model that lacks them. Where two differ
+    only in case, the first is the usual one. `words` is the last-resort list, commonest first.
+    Each is a file with a word a line, or the words themselves.
+    """
+
+    def __init__(self, model: Model, spellings: Words = (), words: Words = ()) -> None:
+        if model.tokenizer.kind == "chars":
+            raise BurstlmError(
+                "This is a model of characters, and suggesting words needs a model of words. "
+                "Train one with --tokens text."
+            )
+        self.model = model
+        self.next_word = NextWord(model.parts.trie)
+        self.lexicon = Lexicon(model, _read_words(spellings))
+        self.word_list = WordList(_read_words(words), self.lexicon)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon.index)
+
+    @classmethod
+    def load(
+        cls, path: PathLike, *, words: Words | None = None, tokens: Kind | None = None
+    ) -> "Language":
+        """A model file, or a folder of `model.blm` and any `spellings.txt` and `words.txt`.
+
+        The lists may be compressed. `words` takes the place of the folder's.
+        """
+        folder = Path(path)
+        if folder == ENGLISH and not folder.is_dir():
+            raise BurstlmError("This copy of burstlm has no English model. Give one of your own.")
+        if not folder.is_dir():
+            return cls(load(path, tokens), (), words or ())
+        if not (folder / "model.blm").is_file():
+            raise BurstlmError(f"{path} is a folder with no model.blm in it. Check the path.")
+        spellings, listed = (
+            min(folder.glob(f"{name}.txt*"), default=()) for name in ("spellings", "words")
+        )
+        return cls(
+            load(folder / "model.blm", tokens), spellings, listed if words is None else words
+        )
+
+
+def language_of(source: Language | Model | PathLike | None) -> Language:
+    if isinstance(source, Language):
+        return source
+    with _lock:
+        if source is None:
+            return _english()
+        if isinstance(source, Model):
+            return _of_model.get(id(source)) or _of_model.setdefault(id(source), Language(source))
+    return Language.load(source)
+
+
+@cache
+def _english() -> Language:
+    return Language.load(ENGLISH)
+
+
+class WordList:
+    """The listed words that the model lacks."""
+
+    def __init__(self, listed: list[str], lexicon: Lexicon) -> None:
+        spellings: dict[str, str] = {}
+        for spelling, word in zip(listed, lowered("\0".join(listed)).split("\0"), strict=False):
+            if word not in lexicon.numbers and (word not in spellings or word == spelling):
+                spellings[word] = spelling
+        self.index = WordIndex(spellings)
+        self.spellings = list(spellings.values())
+        words = self.index.words
+        ranks = np.arange(len(words))
+        # An alphabetical list says nothing of frequency, and shorter words are commoner.
+        if sum(map(str.__le__, words, words[1:])) > 0.9 * (len(words) - 1):
+            ranks[np.argsort(list(map(len, words)), kind="stable")] = np.arange(len(words))
+        zipf = 1 / (ranks + len(words) + 1.0)
+        self.shares = (zipf / (zipf.sum() or 1)).astype(np.float32)
+        """Each word's part of the probability of an unknown word."""
+
+
+def _read_words(source: Words) -> list[str]:
+    if isinstance(source, str) or not isinstance(source, Iterable):
+        source = (line for batch in read_lines(Path(source)) for line in batch)
+    return [word for line in source for word in line.split()[:1] if is_word(word)]

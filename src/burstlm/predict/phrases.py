@@ -1,0 +1,35 @@
+"""Suggestions of several words."""
+
+from collections.abc import Callable
+
+from burstlm.predict.suggestions import Suggestion
+
+_LIKELY_NEXT = 0.15  # A phrase goes on only with a word that is at least this likely.
+
+
+def likely_phrases(
+    suggest: Callable[[str, int], list[Suggestion]], text: str, k: int, most_words: int
+) -> list[Suggestion]:
+    """Follow each likely first word with its likeliest next words, and keep the best length.
+
+    The best is the one that is expected to save the most keys over taking its words one by one.
+    """
+    phrases = []
+    for first in suggest(text, 2 * k):
+        if first.source in ("abbreviation", "typo", "word list"):
+            continue
+        lengths, phrase = [], first
+        while len(lengths) + 1 < most_words:
+            following = suggest(phrase.apply(text), 1)
+            if not following or following[0].probability < _LIKELY_NEXT:
+                break
+            word, probability, source = following[0][:3]
+            phrase = phrase._replace(
+                word=f"{phrase.word} {word}",
+                probability=phrase.probability * probability,
+                source=source if phrase.source == "model" else phrase.source,
+            )
+            lengths.append(phrase)
+        if lengths:
+            phrases.append(max(lengths, key=lambda each: each.probability * each.word.count(" ")))
+    return sorted(phrases, key=lambda phrase: -phrase.probability)[:k]

@@ -1,0 +1,159 @@
+"""The predictor that applications hold."""
+
+import threading
+from collections.abc import Mapping
+from types import TracebackType
+from typing import Self, SupportsIndex
+
+from burstlm.base.errors import BurstlmError, require_at_least
+from burstlm.base.files import PathLike
+from burstlm.model import Model
+from burstlm.predict.characters import next_characters
+from burstlm.predict.explanation import Reasons, reasons
+from burstlm.predict.folding import lowered
+from burstlm.predict.forecast import Forecast
+from burstlm.predict.language import Language, language_of
+from burstlm.predict.phrases import likely_phrases
+from burstlm.predict.profile import Profile, require_text
+from burstlm.predict.suggestions import Suggestion, suggestions
+from burstlm.predict.typist import Typist, word_being_typed
+from burstlm.predict.writing import capitalised
+
+
+class Predictor:
+    """Suggests words to one typist. Any thread may call it.
+
+    `model` is a Model, a Language, or the path of either; None is the bundled English.
+    `profile` is the path of the person's file, or an open Profile; with None, what is learned
+    lasts only as long as this predictor. `abbreviations` add to the profile's, and are not stored.
+
+    Every answer is a function of the model, the profile and the text given, which is the whole
+    document before the cursor. Asking stores nothing. Predictors share a model and no text.
+    """
+
+    def __init__(
+        self,
+        model: Model | Language | PathLike | None = None,
+        profile: Profile | PathLike | None = None,
+        *,
+        abbreviations: Mapping[str, str] | None = None,
+    ) -> None:
+        self.language = language_of(model)
+        self.model = self.language.model
+        self._abbreviations = {
+            lowered(short): long for short, long in (abbreviations or {}).items()
+        }
+        self._owns_profile = not isinstance(profile, Profile)
+        self._profile = (
+            profile if profile is None or isinstance(profile, Profile) else Profile(profile)
+        )
+        self._lock = threading.RLock()
+        self._typist: Typist | None = Typist(self.language, self._profile)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop the text, and close the profile unless it was given open."""
+        with self._lock:
+            self._typist = None
+            if self._profile and self._owns_profile:
+                self._profile.close()
+
+    @property
+    def profile(self) -> Profile:
+        """For listing, importing and exporting what has been learned."""
+        with self._lock:
+            typist = self._open()
+            if self._profile is None:
+                self._profile = typist.personal.profile = Profile()
+            return self._profile
+
+    def suggest(
+        self, text_before_cursor: str, k: int = 5, *, skip_passed: bool = False
+    ) -> list[Suggestion]:
+        """Up to k words, best first. Letters at the very end of the text are being typed.
+
+        `skip_passed` leaves out the words that were offered for this word's earlier letters.
+        """
+        if not isinstance(k, int) or k < 0:
+            k = _count(k, "k")
+        with self._lock:
+            forecast, prefix, start = self._read(text_before_cursor)
+            if not k:
+                return []
+            span, passed = (start, len(text_before_cursor)), set[str]()
+            for size in range(len(prefix) if skip_passed else 0):
+                earlier = self._offer(forecast, prefix[:size], span, k, passed)
+                passed.update(lowered(suggestion.word) for suggestion in earlier)
+            return self._offer(forecast, prefix, span, k, passed)
+
+    def phrases(self, text_before_cursor: str, k: int = 3, most_words: int = 4) -> list[Suggestion]:
+        """Up to k completions of two words or more, where any are likely enough."""
+        with self._lock:
+            counts = _count(k, "k"), _count(most_words, "most_words")
+            return likely_phrases(self.suggest, text_before_cursor, *counts)
+
+    def next_characters(self, text_before_cursor: str) -> dict[str, float]:
+        """The probability of each next character, in lower case. A space ends the word."""
+        with self._lock:
+            forecast, prefix, _ = self._read(text_before_cursor)
+            return next_characters(forecast, self.language.speller, prefix)
+
+    def explain(self, text_before_cursor: str, word: str) -> Reasons:
+        """Where the probability of a word that `suggest` gave for this text comes from."""
+        with self._lock:
+            forecast, _, _ = self._read(text_before_cursor)
+            return reasons(forecast, self._open().general, lowered(require_text(word, "The word")))
+
+    def learn(self, text: str) -> int:
+        """Add a finished text to the profile, less its secrets. Returns the words stored."""
+        return self.profile.learn(text)
+
+    def forget(self, word: str) -> bool:
+        """Remove every trace of a word from the profile. Returns whether there was one."""
+        return self.profile.forget(word)
+
+    def block(self, word: str) -> None:
+        """Never suggest or learn a word again."""
+        self.profile.block(word)
+
+    def _open(self) -> Typist:
+        if self._typist is None:
+            raise BurstlmError("This predictor has been closed. Make another.")
+        return self._typist
+
+    def _read(self, text: str) -> tuple[Forecast, str, int]:
+        typist = self._open()
+        prefix, start = word_being_typed(require_text(text, "The text"), self.language.lexicon)
+        try:
+            return typist.forecast(text, start), prefix, start
+        except BaseException:  # Ctrl-C may have left a text half read.
+            self._typist = Typist(self.language, self._profile)
+            raise
+
+    def _offer(
+        self, forecast: Forecast, prefix: str, span: tuple[int, int], k: int, passed: set[str]
+    ) -> list[Suggestion]:
+        short = lowered(prefix)
+        expansion = self._abbreviations.get(short) or forecast.personal.abbreviations.get(short)
+        if expansion is None or not prefix:
+            return suggestions(forecast, self.language.word_list, prefix, span, k, passed)
+        if prefix[0].isupper():
+            shouted = prefix.isupper() and len(prefix) > 1
+            expansion = expansion.upper() if shouted else capitalised(expansion)
+        unwanted = passed | {lowered(expansion)}
+        words = suggestions(forecast, self.language.word_list, prefix, span, k, unwanted)
+        return [Suggestion(expansion, 1.0, "abbreviation", *span), *words[: k - 1]]
+
+
+def _count(value: object, name: str) -> int:
+    if not isinstance(value, SupportsIndex):
+        raise BurstlmError(f"{name} must be a whole number, not {type(value).__name__}.")
+    require_at_least(0, **{name: int(value)})
+    return int(value)

@@ -1,0 +1,64 @@
+"""Text as people write it: its tokens, and what their capitals say about a word."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+
+from burstlm.text.decoding import utf8
+from burstlm.text.prose import spaced_prose
+
+SENTENCE_END = "\n"
+LONGEST_WORD = 64
+
+# Not punctuation, emoji or markers such as <unk>, [noise] and ++BREATH++.
+_WORD = re.compile(r"(?![<\[{])[\W_]?[^\W_][^\0]*")
+_WITHIN_SENTENCE = frozenset(",;)&/")
+
+
+class Case(IntEnum):
+    """What one use of a word says about how it is spelled."""
+
+    NOTHING = 0
+    SMALL = 1
+    CAPITALS = 2
+    """It has capitals where nothing but the word itself calls for them."""
+    OPENING = 3
+    """It has capitals, but so would any word there."""
+
+
+def is_word(token: str) -> bool:
+    return len(token) <= LONGEST_WORD and (token.isalnum() or _WORD.fullmatch(token) is not None)
+
+
+def tokens_of(text: str) -> list[str]:
+    """The prose tokens of a piece from the middle of a line, with any SENTENCE_END among them."""
+    spaced = spaced_prose(b"a " + utf8(text))[1:].decode()
+    return [token for token in spaced.replace("\n", " \n ").split(" ") if token]
+
+
+def opens_sentence(previous: str) -> bool:
+    """Whether a word after this token may have a capital just because of where it is."""
+    return not (previous in _WITHIN_SENTENCE or is_word(previous))
+
+
+def case_of(word: str, previous: str) -> Case:
+    if word == word.lower():
+        return Case.NOTHING if opens_sentence(previous) else Case.SMALL
+    if word.isupper() and previous.isupper():
+        return Case.NOTHING
+    own_capitals = word[1:] != word[1:].lower() and not word.isupper()
+    return Case.OPENING if opens_sentence(previous) and not own_capitals else Case.CAPITALS
+
+
+def caps_lock_is_on(last_words: Sequence[str], prefix: str) -> bool:
+    """One word in capitals may be "I" or "NASA", so it takes two of them or a longer prefix."""
+    if prefix != prefix.upper():
+        return False
+    if sum(map(str.isupper, prefix)) > 1:
+        return True
+    recent = last_words[-2:]
+    return all(map(str.isupper, recent)) and sum(map(len, recent)) > len(recent)
+
+
+def capitalised(word: str) -> str:
+    return word[:1].title() + word[1:]
