@@ -3,6 +3,9 @@ from .burstiness.study import Study as Study
 from .burstiness.study import adaptation as adaptation
 from .burstiness.study import compare_corpora as compare_corpora
 from .burstiness.table import Table as Table
+from .evaluate.comparison import compare as compare
+from .evaluate.crossvalidation import cross_validate as cross_validate
+from .evaluate.domains import compare_domains as compare_domains
 from .evaluate.keystrokes import keystrokes as keystrokes
 from .evaluate.keystrokes_rules import Conventions as Conventions
 from .filtering.shards import filter_documents as filter_documents

@@ -12,6 +12,7 @@ from burstlm.base.errors import BurstlmError
 from burstlm.cli import (
     adapt,
     adaptation,
+    comparing,
     evaluate,
     models,
     neighbours,
@@ -46,9 +47,14 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "eval": evaluate.evaluate,
         "explain": adapt.explain,
         "keystrokes": keystrokes,
-        "smoothers": toolkit.smoothers,
         "info": models.info,
         "check": models.check,
+    },
+    "Compare models": {
+        "compare": comparing.compare,
+        "cross-validate": comparing.cross_validate,
+        "domains": comparing.domains,
+        "smoothers": toolkit.smoothers,
     },
     "Study a corpus": {
         "adaptation": adaptation.adaptation,

@@ -1,12 +1,13 @@
 """The options and the layout of every command that reports perplexity."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from burstlm.cli.output import print_json, print_report, print_table, shown
 
 if TYPE_CHECKING:
+    from burstlm.evaluate.comparison import Comparison, Contrast
     from burstlm.ngram.perplexity import Evaluation
 
 _PANEL = "Figures"
@@ -29,9 +30,13 @@ ByDocument = Annotated[
 ]
 
 
-def print_evaluation(result: "Evaluation", as_json: bool) -> None:
+def asked_for(result: "Evaluation") -> dict[str, Any]:
     """Figures that were not asked for are left out, so that in JSON null means infinite."""
-    fields = {name: value for name, value in vars(result).items() if value is not None}
+    return {name: value for name, value in vars(result).items() if value is not None}
+
+
+def print_evaluation(result: "Evaluation", as_json: bool) -> None:
+    fields = asked_for(result)
     if as_json:
         print_json(fields)
         return
@@ -41,3 +46,35 @@ def print_evaluation(result: "Evaluation", as_json: bool) -> None:
     for name, (low, high) in fields.pop("intervals", {}).items():
         fields[name] = f"{shown(fields[name])}  (95%: {shown(low)} to {shown(high)})"
     print_report(fields, as_json=False)
+
+
+def print_comparison(result: "Comparison", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        return
+    _print_contrasts(
+        f"Over the {result.known_tokens:,} tokens that every model knows", result.known
+    )
+    if result.all is None:
+        print("The vocabularies differ. To compare over all tokens, state --unseen-words.")
+        print_table(["model", "unknown"], [(each.model, each.unknown) for each in result.models])
+        print()
+    elif result.tokens > result.known_tokens:
+        _print_contrasts(f"Over all {result.tokens:,} tokens", result.all)
+    print(f"Ratios are to {shown(result.reference)}. Wins and losses count {result.units}.")
+    print(f"signature  {result.signature}")
+
+
+def _print_contrasts(title: str, contrasts: "list[Contrast]") -> None:
+    print(title)
+    header = ["model", "perplexity", "95% interval", "ratio", "95% interval", "p", "wins", "losses"]
+    rows = [
+        (
+            *(each.model, round(each.perplexity, 2), "{:.1f} to {:.1f}".format(*each.interval)),
+            *(round(each.ratio, 3), "{:.3f} to {:.3f}".format(*each.ratio_interval)),
+            *(round(each.p_value, 3), each.wins, each.losses),
+        )
+        for each in contrasts
+    ]
+    print_table(header, rows)
+    print()
