@@ -29,6 +29,7 @@ def renormalise(trie: Trie, links: Sequence[Indexes]) -> None:
     def fill(level: int, start: int, stop: int) -> None:
         listed, shorter = listed_masses(trie, links, level, start, stop)
         left, room = 1 - listed, (1 if level else total) - shorter
+        room[shorter == 0] = 1  # Exactly, so that </s> gets no weight: OpenGrm refuses one.
         backoffs = trie.levels[level].backoffs[start:stop]
         # A remainder lost in rounding may be a true zero. The weight so far knows.
         lost = np.flatnonzero(left < ROUNDING)

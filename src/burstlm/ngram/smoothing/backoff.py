@@ -75,7 +75,8 @@ def _normalise(
             room -= shorter[child] * (own[child] > 0)
         # Where every word has been seen, they share what is left, as in interpolation.
         full = room < ROUNDING
-        if not full:
+        # With no words of its own, a context weighs exactly 1. OpenGrm requires that of </s>.
+        if not full and starts[context] < starts[context + 1]:
             weights[context] = (left if left > ROUNDING else weights[context]) / room
         for child in range(starts[context], starts[context + 1]):
             if full or own[child] == 0:
