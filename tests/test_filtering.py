@@ -105,6 +105,10 @@ def test_a_shard_can_be_sent_to_a_worker(model, data, out):
     ("line", "message"),
     [
         ('{"text": "a", "perplexity": 3}', "line 6 already has a field 'perplexity'.*--field"),
+        ('{"text": "a", "perplexit\\u0079": null}', "line 6 already has a field"),
+        ('{"text": "a"} {"text": "b"}\n\n', "line 6: this is not a JSON record: more follows"),
+        ('{"text": "a"} {"text": "b", "c":\n{}}', "line 6: this is not a JSON record"),
+        ('{"text": "a", "other": [1,]}', "line 6: this is not a JSON record"),
         ('{"text": "a"', "line 6: this is not a JSON record"),
         ('{"text": "perplexity"', "line 6: this is not a JSON record"),
         ('[{"text": "a"}]', "line 6: filter needs one whole JSON object"),
@@ -112,11 +116,21 @@ def test_a_shard_can_be_sent_to_a_worker(model, data, out):
     ],
 )
 def test_a_bad_record_leaves_the_old_output(model, data, out, line, message):
-    data.write_text(data.read_text() + line)
+    data.write_text(data.read_text().replace("null", '""') + line + "\n")
     out.write_text("old")
     with pytest.raises(BurstlmError, match=message):
         filter_documents(model, data, out)
     assert out.read_text() == "old"
+
+
+def test_records_as_python_writes_them_among_usual_ones(model, data, out, monkeypatch, caplog):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 7)
+    odd = ['{"text": "a b", "n": NaN}', '{"text": "\\ud83d"}', '{"Text": "a\tb"}', '{"n": 1}']
+    data.write_text("\n".join(['{"text": "a b"}', *reversed(odd)]))
+    assert filter_documents(model, data, out) == (5, 5)
+    found = [json.loads(line, strict=False)["perplexity"] for line in out.read_text().splitlines()]
+    assert found == [2.2232, None, 2.2232, 10, 2.2232]
+    assert "1 of 5 records have no field" in caplog.text
 
 
 def test_the_fields_name_may_occur_elsewhere(model, data, out):

@@ -1,6 +1,6 @@
 """The model that users hold."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import islice
@@ -35,6 +35,7 @@ if TYPE_CHECKING:  # Static models start sooner without these.
     from burstlm.adapt.reader import AdaptiveModel, Explanation
 
 _TEXTS_PER_JOB = 2048
+_CHARACTERS_PER_JOB = 1 << 19
 
 
 class TokenScore(NamedTuple):
@@ -148,8 +149,14 @@ class Model:
             spaced = self.tokenizer.spaced_many(texts)
             return score_texts(self.parts.trie, self.parts.vocabulary, spaced, len(texts))
 
-        batches = iter(lambda: list(islice(remaining, _TEXTS_PER_JOB)), [])
-        return np.concatenate([np.empty(0), *threads.stream(score_batch, batches)])
+        def batches() -> Iterator[list[str]]:
+            while texts := list(islice(remaining, _TEXTS_PER_JOB)):
+                # Long texts make smaller batches, or a few of them would use one core.
+                length = sum(map(len, texts[::16])) * 16
+                size = _CHARACTERS_PER_JOB * len(texts) // (length + 1) + 1
+                yield from (texts[start : start + size] for start in range(0, len(texts), size))
+
+        return np.concatenate([np.empty(0), *threads.stream(score_batch, batches())])
 
     def score_tokens(self, sentence: str) -> list[TokenScore]:
         """The terms of `score`: one for each token, `</s>` included."""

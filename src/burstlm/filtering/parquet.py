@@ -1,7 +1,7 @@
 """Filtering Parquet. The other columns pass through Arrow, and never become Python objects."""
 
-import io
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,12 +11,13 @@ from burstlm.base.errors import BurstlmError, import_extra
 from burstlm.base.messages import Advance
 from burstlm.filtering.judging import Criteria, Tally, document_perplexities
 from burstlm.model import Model
-from burstlm.text.decoding import BLOCK_BYTES, open_bytes
-from burstlm.text.fields import Fields, matching
+from burstlm.text.decoding import BLOCK_BYTES
+from burstlm.text.fields import Fields
 from burstlm.text.inputs import TextFile
 from burstlm.text.reading import Reading
+from burstlm.text.records import opened_parquet
 
-_ROW_GROUP_BYTES = 1 << 26
+_ROW_GROUP_BYTES = 1 << 25
 _MOST_BATCH_ROWS = 1 << 13
 
 
@@ -34,9 +35,7 @@ def filter_parquet(
     batches = _batches(file, advance)
     schema, compression = next(batches)
     names = schema.names
-    column = matching(fields.wanted, names) or matching(fields.wanted.split(".")[0], names)
-    if column is None:
-        raise fields.not_among(names)
+    column = fields.column_among(names)
     if criteria.field in names:
         raise criteria.field_is_taken(file.name)
     if criteria.field is not None:
@@ -60,14 +59,19 @@ def filter_parquet(
         return batch if kept.all() else batch.filter(kept), len(texts)
 
     total, group, group_bytes = Tally(), [], 0
-    with parquet.ParquetWriter(output, schema, compression=compression) as writer:
+    writer = parquet.ParquetWriter(output, schema, compression=compression)
+    # One row group is compressed while the next is scored.
+    with writer, ThreadPoolExecutor(1) as background:
+        writing = background.submit(lambda: None)
         for batch, read in threads.stream(judge, map(with_texts, batches)):
             total = total.plus(Tally(read, len(batch)))
             group.append(batch)
             group_bytes += batch.nbytes
             if group_bytes >= _ROW_GROUP_BYTES:
-                writer.write_table(arrow.Table.from_batches(group))
+                writing.result()
+                writing = background.submit(writer.write_table, arrow.Table.from_batches(group))
                 group, group_bytes = [], 0
+        writing.result()
         if group:
             writer.write_table(arrow.Table.from_batches(group))
     if fields.missing == total.read > 0:
@@ -77,26 +81,13 @@ def filter_parquet(
 
 def _batches(file: TextFile, advance: Advance | None) -> Iterator[Any]:
     """First the file's schema and compression, then batches of about a block of its rows."""
-    import pyarrow
-    import pyarrow.parquet
-
-    with open_bytes(file.path) as content:
-        # The index is at the end, so a stream must be read whole.
-        in_place = isinstance(getattr(content, "raw", None), io.FileIO) and content.seekable()
-        stored = content if in_place else io.BytesIO(content.read())
-        size = stored.seek(0, io.SEEK_END)
-        try:
-            table = pyarrow.parquet.ParquetFile(stored, buffer_size=BLOCK_BYTES, pre_buffer=False)
-            rows = table.metadata.num_rows
-            groups = [table.metadata.row_group(i) for i in range(table.num_row_groups)]
-            codec = groups[0].column(0).compression if groups and groups[0].num_columns else "NONE"
-            yield table.schema_arrow, "NONE" if codec == "UNCOMPRESSED" else codec
-            rows_in_block = BLOCK_BYTES * rows // (sum(each.total_byte_size for each in groups) + 1)
-            for batch in table.iter_batches(min(rows_in_block + 1, _MOST_BATCH_ROWS)):
-                yield batch
-                if advance:
-                    advance(size * len(batch) // rows)
-        except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-            raise BurstlmError(
-                f"{file.name} cannot be read as Parquet: {str(error).rstrip('.')}. Copy it again."
-            ) from error
+    with opened_parquet(file) as (table, size):
+        rows = table.metadata.num_rows
+        groups = [table.metadata.row_group(i) for i in range(table.num_row_groups)]
+        codec = groups[0].column(0).compression if groups and groups[0].num_columns else "NONE"
+        yield table.schema_arrow, "NONE" if codec == "UNCOMPRESSED" else codec
+        rows_in_block = BLOCK_BYTES * rows // (sum(each.total_byte_size for each in groups) + 1)
+        for batch in table.iter_batches(min(rows_in_block + 1, _MOST_BATCH_ROWS)):
+            yield batch
+            if advance:
+                advance(size * len(batch) // rows)

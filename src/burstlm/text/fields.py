@@ -16,7 +16,7 @@ class Fields:
         self.wanted = wanted or USUAL_FIELD
         self.missing = 0
         """How many records had no such field."""
-        self._found = False
+        self.found = False
         self._others: dict[str, None] = {}
 
     def text(self, record: Any) -> str:
@@ -26,14 +26,21 @@ class Fields:
             if value is self:
                 value = self._search(record)
             else:
-                self._found = True
+                self.found = True
             return value if type(value) is str else _as_text(value)
         return _as_text(record)
 
     def require_found(self) -> None:
         """Refuse records of which none so far has had the field."""
-        if self.missing and not self._found:
+        if self.missing and not self.found:
             raise self.not_among(self._others)
+
+    def column_among(self, names: list[str]) -> str:
+        """The column of a table that holds the text, directly or within it."""
+        column = matching(self.wanted, names) or matching(self.wanted.split(".")[0], names)
+        if column is None:
+            raise self.not_among(names)
+        return column
 
     def not_among(self, names: Iterable[str]) -> BurstlmError:
         shown = ", ".join(repr(name[:40]) for name in list(names)[:20]) or "none"
@@ -52,10 +59,10 @@ class Fields:
                     break
                 value = value[key]
             else:
-                self._found = True
+                self.found = True
                 return value
         self.missing += 1
-        if not self._found and len(self._others) < 20:
+        if not self.found and len(self._others) < 20:
             self._others.update(dict.fromkeys(map(str, record)))
         return None
 

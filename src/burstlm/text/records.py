@@ -4,14 +4,17 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
+import msgspec
+
 from burstlm.base.errors import BurstlmError, import_extra
 from burstlm.base.messages import Advance, notify
-from burstlm.text.decoding import BLOCK_BYTES, open_bytes
+from burstlm.text.decoding import BLOCK_BYTES, count_lines, open_bytes
 from burstlm.text.delimited import delimited_records
-from burstlm.text.fields import ID_FIELD, Fields, matching
+from burstlm.text.fields import ID_FIELD, Fields
 from burstlm.text.inputs import TextFile, refuse_file_name
 from burstlm.text.reading import Reading
 
@@ -48,24 +51,36 @@ def given_records(items: Iterator[Any], reading: Reading) -> Iterator[Records]:
     return _picked(_batched(items), Fields("The corpus", reading.text_field), "Document")
 
 
-def _picked(batches: Iterable[list[Any]], fields: Fields, unit: str) -> Iterator[Records]:
-    done = 0
-    for batch in filter(None, batches):
+class Picker:
+    """Takes the texts and ids from one batch of records after another."""
+
+    def __init__(self, fields: Fields, unit: str) -> None:
+        self._fields, self._unit = fields, unit
+        self._done = 0
+
+    def __call__(self, batch: list[Any]) -> Records:
+        before, self._done = self._done, self._done + len(batch)
         if set(map(type, batch)) == {str}:
-            yield Records(batch, [None] * len(batch))
-        else:
-            texts: list[str] = []
-            try:
-                for record in batch:
-                    texts.append(fields.text(record))
-            except TypeError as error:
-                raise BurstlmError(f"{unit} {done + len(texts) + 1}: {error}.") from None
-            fields.require_found()
-            ids = [record.get(ID_FIELD) if type(record) is dict else None for record in batch]
-            yield Records(texts, ids)
-        done += len(batch)
-    if fields.missing:
-        notify(f"{fields.missing:,} of {done:,} records have no field {fields.wanted!r}.")
+            return Records(batch, [None] * len(batch))
+        texts: list[str] = []
+        try:
+            for record in batch:
+                texts.append(self._fields.text(record))
+        except TypeError as error:
+            raise BurstlmError(f"{self._unit} {before + len(texts) + 1}: {error}.") from None
+        self._fields.require_found()
+        ids = [record.get(ID_FIELD) if type(record) is dict else None for record in batch]
+        return Records(texts, ids)
+
+    def report_missing(self) -> None:
+        if missing := self._fields.missing:
+            notify(f"{missing:,} of {self._done:,} records have no field {self._fields.wanted!r}.")
+
+
+def _picked(batches: Iterable[list[Any]], fields: Fields, unit: str) -> Iterator[Records]:
+    picker = Picker(fields, unit)
+    yield from map(picker, filter(None, batches))
+    picker.report_missing()
 
 
 def _batched(items: Iterator[Any]) -> Iterator[list[Any]]:
@@ -94,15 +109,24 @@ def _json_records(blocks: Iterator[bytes], name: str) -> Iterator[list[Any]]:
         return
     done = 0
     for block in chain([head], blocks):
-        records = []
-        for line in block.split(b"\n")[:-1]:
-            done += 1
-            if text := line.strip().decode():
-                record, end = _parsed(text, 0, name, done)
-                if end < len(text):
-                    raise _not_json(name, done, "more follows the record")
-                records.append(record)
-        yield records
+        yield line_records(block, name, done)
+        done += count_lines(block)
+
+
+def line_records(block: bytes, name: str, lines_before: int) -> list[Any]:
+    """The JSON value on each line that is not blank."""
+    lines = block.split(b"\n")[:-1]
+    with suppress(msgspec.DecodeError, RecursionError):
+        return list(map(msgspec.json.decode, filter(None, lines)))
+    # Python's parser is slower, but takes NaN, raw tabs and half a surrogate pair, as people write.
+    records = []
+    for number, line in enumerate(lines, lines_before + 1):
+        if text := line.strip().decode():
+            record, end = _parsed(text, 0, name, number)
+            if end < len(text):
+                raise _not_json(name, number, "more follows the record")
+            records.append(record)
+    return records
 
 
 def _whole_json(text: str, name: str) -> Iterator[list[Any]]:
@@ -134,6 +158,18 @@ def _not_json(name: str, line: int, cause: str) -> BurstlmError:
 def _parquet_records(
     file: TextFile, fields: Fields, advance: Advance | None
 ) -> Iterator[list[Any]]:
+    with opened_parquet(file) as (table, size):
+        names = table.schema_arrow.names
+        columns = list({fields.column_among(names), ID_FIELD}.intersection(names))
+        for batch in table.iter_batches(_PARQUET_ROWS, columns=columns):
+            yield batch.to_pylist()
+            if advance:
+                advance(size * batch.num_rows // table.metadata.num_rows)
+
+
+@contextmanager
+def opened_parquet(file: TextFile) -> Iterator[tuple[Any, int]]:
+    """PyArrow's reader, and the file's size. Errors within the block are blamed on the file."""
     parquet = import_extra("pyarrow.parquet", "parquet", "Reading Parquet")
     arrow = import_extra("pyarrow", "parquet", "Reading Parquet")
     with open_bytes(file.path) as content:
@@ -142,16 +178,7 @@ def _parquet_records(
         stored = content if in_place else io.BytesIO(content.read())
         size = stored.seek(0, io.SEEK_END)
         try:
-            table = parquet.ParquetFile(stored)
-            names = table.schema_arrow.names
-            column = matching(fields.wanted, names) or matching(fields.wanted.split(".")[0], names)
-            if column is None:
-                raise fields.not_among(names)
-            columns = list({column, ID_FIELD}.intersection(names))
-            for batch in table.iter_batches(_PARQUET_ROWS, columns=columns):
-                yield batch.to_pylist()
-                if advance:
-                    advance(size * batch.num_rows // table.metadata.num_rows)
+            yield parquet.ParquetFile(stored, buffer_size=BLOCK_BYTES, pre_buffer=False), size
         except (arrow.ArrowException, OSError, UnicodeError) as error:
             raise BurstlmError(
                 f"{file.name} cannot be read as Parquet: {str(error).rstrip('.')}. Copy it again."
