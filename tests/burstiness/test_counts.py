@@ -5,6 +5,7 @@ import numpy as np
 from pytest import approx
 
 from burstlm.burstiness.counts import count, count_range, document_frequencies
+from burstlm.text.markers import BEGIN
 
 SIZE = 30
 
@@ -20,7 +21,7 @@ def test_counts_agree_with_a_plain_count():
     tokens, starts, cuts = random_text(0)
     counts = count(tokens, starts, cuts, SIZE, repeats=4)
     halves = [
-        (tokens[start:cut].tolist(), tokens[cut:stop].tolist())
+        [half[half != BEGIN].tolist() for half in (tokens[start:cut], tokens[cut:stop])]
         for (start, stop), cut in zip(pairwise(starts), cuts, strict=True)
     ]
     for word in range(2, SIZE):

@@ -66,6 +66,23 @@ def test_a_document_is_never_its_own_neighbour(caplog):
     assert "8 of its documents" in caplog.text
 
 
+def test_copies_and_a_documents_other_paragraphs_are_not_neighbours():
+    corpus = [f"shared{n % 2} own{n} other{n} secret{n}" for n in range(9)]
+    doubled = Study(corpus * 2)
+    paragraphs = Study([f"{text}\n\nx {text}" for text in corpus], unit="paragraph")
+    for study in doubled, paragraphs:
+        table = study.neighbours().by_k()
+        assert (table["e"].sum(), table["f"].sum() > 0) == (0, True)
+    with pytest.raises(burstlm.BurstlmError, match="copy of the first"):
+        Study(corpus[:1] * 2).neighbours()
+
+
+def test_the_experiment_never_trains_on_a_copy_of_what_it_scores():
+    result = Study([*CORPUS, *CORPUS]).experiment()
+    numbers = [*range(21, 41), *range(61, 81)]
+    assert list(result.documents["document"]) == [f"document {n}" for n in numbers]
+
+
 def test_retrieval_beats_a_random_draw_and_the_best_k_is_about_a_topics_size():
     neighbours = Study(CORPUS, REFERENCE).neighbours()
     gain = dict(zip(*neighbours.by_method().select("method", "gain").values(), strict=True))

@@ -84,6 +84,20 @@ def test_random_order_is_not_called_asymmetric_but_a_dateline_is(history):
     assert Study(corpus, history=history).words(["AP"])["asymmetry_p"][0] < 1e-9
 
 
+def test_ngrams_are_not_called_late_because_none_can_end_at_the_start():
+    random = np.random.default_rng(0)
+    corpus = [" ".join(random.choice(list("abcd"), 8)) for _ in range(3000)]
+    table = Study(corpus, order=3).words()
+    assert table["c"].sum() > 1.8 * table["b"].sum()
+    assert np.mean(table["asymmetry_p"] < 0.05) <= 0.1
+
+
+def test_a_sample_counts_units_and_keeps_them_in_their_documents():
+    study = Study(["a\nb\nc\nd", "e\nf\ng\nh"], unit="sentence").sample(4)
+    assert sorted(study.words()["word"]) == list("aceg")
+    assert list(study.units.documents) == [0, 0, 1, 1]
+
+
 def test_keywords_are_ranked_on_evidence_and_common_words_come_low():
     table = Study([*stories(1, 200), "fluke fluke"]).words()
     best, fluke, common = next(table.rows()), table.row("fluke"), table.row("w1")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from burstlm import BurstlmError, Table
+from burstlm.burstiness.export import json_pieces
 
 WORDS = ["=SUM(A1)", "'=x", "-", "@x", 'say "é",', "null"]
 TABLE = Table.of(word=WORDS, a=np.arange(6), rate=np.array([0.1, np.nan, -1, 0, 1 / 3, 1]))
@@ -33,8 +34,9 @@ def test_json_pieces_join_up_at_any_length(height):
     numbers = np.arange(height)
     table = Table.of(word=list(map(str, numbers)), odd=numbers % 2 == 1, tiny=numbers % 7 * 1e-9)
     rows = list(table.rows())
-    assert json.loads("".join(table.json())) == rows
-    assert json.loads("".join(table.json(keyed=True))) == {row.pop("word"): row for row in rows}
+    assert json.loads(b"".join(json_pieces(table))) == rows
+    keyed = json.loads(b"".join(json_pieces(table, keyed=True)))
+    assert keyed == {row.pop("word"): row for row in rows}
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

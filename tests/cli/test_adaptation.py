@@ -37,6 +37,14 @@ def test_the_poorest_keywords_can_come_first(cli, corpora):
     assert row["keyword"] == burstlm.adaptation(corpora)["keyword"].min()
 
 
+def test_named_words_show_both_methods_and_columns_can_be_chosen(cli, corpora):
+    shown = cli("adaptation", *corpora, "--words", "w2", "--repeats", 4).out
+    assert all(name in shown for name in ["positive_low", "poisson4", "smoothed_positive"])
+    chosen = cli("adaptation", *corpora, "--words", '"25,000", w2', "--columns", "df2,a", "--json")
+    assert chosen.json["words"]["25,000"] == {"df2": 0, "a": 0}
+    assert "positive2" in cli("adaptation", *corpora, "--columns", "nothing").err
+
+
 def test_corpora_side_by_side(cli, corpora):
     found = cli("adaptation", *corpora, "--separately", "--words", "w2", "--json").json["corpora"]
     for path in corpora:

@@ -86,6 +86,9 @@ def test_the_table_searches_and_sorts_in_a_browser(folder):
         page.fill("#search", "<SCRIPT")
         assert sorted(column(1)) == sorted(HOSTILE[:2])
         assert page.evaluate("window.hit") is None
+        with page.expect_download() as download:
+            page.get_by_role("link", name="PNG").first.click()
+        assert download.value.path().read_bytes().startswith(b"\x89PNG")
         assert (
             page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
         )

@@ -9,7 +9,7 @@ import numpy as np
 from burstlm.base import threads
 from burstlm.base.arrays import Floats, Ids, Indexes
 from burstlm.base.kernel import inline, kernel
-from burstlm.text.markers import UNKNOWN
+from burstlm.text.markers import BEGIN, UNKNOWN
 
 # The columns of `Counts.cells`. df3, df4 and so on follow df2.
 _A, _B, _C, _TOKENS, _EXPECTED_B, _DF2 = range(6)
@@ -129,7 +129,10 @@ def _count(
         start, cut, stop = starts[document], cuts[document], starts[document + 1]
         found = _tally(tokens[start:cut], 1, tallies, present, 0)
         found = _tally(tokens[cut:stop], _IN_TEST, tallies, present, found)
-        expected_once = int(_ONE * (cut - start) / max(stop - start, 1) + 0.5)
+        # BEGIN stands where no n-gram can end, so a shuffle could not put one there.
+        history = cut - start - tallies[BEGIN] % _IN_TEST
+        test = stop - cut - tallies[BEGIN] // _IN_TEST
+        expected_once = int(_ONE * history / max(history + test, 1) + 0.5)
         for term in present[:found]:
             in_history, in_test = tallies[term] % _IN_TEST, tallies[term] // _IN_TEST
             tallies[term] = 0
@@ -142,7 +145,7 @@ def _count(
                 cells[term, _EXPECTED_B] += expected_once
                 continue
             if in_history == 0 or in_test == 0:
-                chance = _chance_of_history(instances, cut - start, stop - cut)
+                chance = _chance_of_history(instances, history, test)
                 cells[term, _EXPECTED_B] += int(_ONE * chance + 0.5)
             for column in range(_DF2, min(_DF2 + instances - 1, cells.shape[1])):
                 cells[term, column] += 1

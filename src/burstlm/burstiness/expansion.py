@@ -24,7 +24,7 @@ def paired(text: Units, reference: Units | None = None) -> list[tuple[Units, Col
     """Without a reference, each half of the text is expanded against the other."""
     if reference is not None:
         return [(text, Collection(reference))]
-    first, second = text.halves()
+    first, second = text.strangers()
     return [(first, Collection(second)), (second, Collection(first))]
 
 

@@ -16,14 +16,22 @@ def ratio(part: Array, whole: Array) -> Floats:
     return part / np.where(whole > 0, whole, np.nan)
 
 
-def method_one(a: Array, b: Array, c: Array, d: Array) -> dict[str, tuple[Array, Array]]:
+def _fractions(a: Array, b: Array, c: Array, d: Array) -> dict[str, tuple[Array, Array]]:
     """Church's three rates, each as successes and trials."""
     return {"prior": (a + c, a + b + c + d), "positive": (a, a + b), "negative": (c, c + d)}
 
 
 def rates(a: Array, b: Array, c: Array, d: Array) -> dict[str, Floats]:
     """Pr(in test), Pr(in test | in history) and Pr(in test | not in history)."""
-    return {name: ratio(*fraction) for name, fraction in method_one(a, b, c, d).items()}
+    return {name: ratio(*fraction) for name, fraction in _fractions(a, b, c, d).items()}
+
+
+def contingency(a: Array, b: Array, c: Array, d: Array) -> dict[str, Array]:
+    """The cells, their rates, and an interval for each rate."""
+    columns: dict[str, Array] = {"a": a, "b": b, "c": c, "d": d, **rates(a, b, c, d)}
+    for name, fraction in _fractions(a, b, c, d).items():
+        columns[f"{name}_low"], columns[f"{name}_high"] = interval(*fraction)
+    return columns
 
 
 def neighbourhood_rates(e: Array, f: Array, g: Array, h: Array) -> dict[str, Floats]:

@@ -10,12 +10,8 @@ from burstlm.burstiness.counts import Counts
 
 
 def method_one(counts: Counts) -> dict[str, Array]:
-    cells = {"a": counts.a, "b": counts.b, "c": counts.c, "d": counts.d}
-    columns: dict[str, Array] = {**cells, **formulas.rates(*cells.values())}
-    for name, fraction in formulas.method_one(*cells.values()).items():
-        columns[f"{name}_low"], columns[f"{name}_high"] = formulas.interval(*fraction)
     return {
-        **columns,
+        **formulas.contingency(counts.a, counts.b, counts.c, counts.d),
         "asymmetry": formulas.ratio(counts.b - counts.c, counts.b + counts.c),
         "asymmetry_p": formulas.asymmetry_p(counts.b, counts.c, counts.expected_b),
     }

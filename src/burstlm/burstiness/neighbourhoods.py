@@ -67,9 +67,8 @@ class Neighbourhoods:
     def cells(self) -> Indexes:
         """e and f for each term."""
         terms = np.arange(self.histories.vocabulary_size)
-        return self._tally(terms, len(terms), np.zeros(self.nearest.shape[1], np.int64), False)[
-            :, 0
-        ]
+        one_level = np.zeros(self.nearest.shape[1], np.int64)
+        return self._tally(terms, len(terms), one_level, False)[:, 0]
 
     def cells_by_k(self, rows: Indexes, height: int) -> Indexes:
         """e and f by row and by k from 1 up. `rows` gives each term's row, or -1 for none."""

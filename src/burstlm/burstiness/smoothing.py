@@ -56,11 +56,9 @@ def held_out_bins(binned: Counts, held_out: Counts, keys: Indexes) -> Table:
     _, bins, sizes = np.unique(keys[seen], return_inverse=True, return_counts=True)
     own = sum_by(bins, np.column_stack([binned.df(1), binned.df(2)])[seen]) / sizes[:, None]
     repeats = [held_out.df(j) for j in range(1, held_out.repeats + 1)]
-    cells = np.column_stack([method_one_cells(held_out), held_out.d, held_out.tokens, *repeats])[
-        seen
-    ]
+    cells = np.column_stack([method_one_cells(held_out), held_out.d, held_out.tokens, *repeats])
     scale = binned.documents / held_out.documents
-    a, b, c, d, count, *df = (sum_by(bins, cells) * scale / sizes[:, None]).T
+    a, b, c, d, count, *df = (sum_by(bins, cells[seen]) * scale / sizes[:, None]).T
     second = {f"positive{j + 1}": formulas.ratio(df[j], df[j - 1]) for j in range(1, len(df))}
     rates = formulas.rates(a, b, c, d)
     return Table.of(

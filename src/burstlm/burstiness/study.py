@@ -64,11 +64,11 @@ class Study:
     def units(self) -> Units:
         return self._units(self.order)[0]
 
-    def sample(self, documents: int) -> "Study":
-        """The same study of at most so many documents of each collection, evenly spread."""
-        require_between("The sample", documents, 2, 2**31)
+    def sample(self, units: int) -> "Study":
+        """The same study of at most so many units of each collection, evenly spread."""
+        require_between("The sample", units, 2, 2**31)
         smaller = copy.copy(self)
-        smaller.texts = self.texts.sampled(documents)
+        smaller.texts = self.texts.sampled(self.unit, units)
         return smaller
 
     def words(
@@ -102,7 +102,7 @@ class Study:
             words = members(named[name], self.texts.corpus.vocabulary, self._reading.encoding)
             table = self.words(words)
             a, b, c, d = (np.append(table[cell], table[cell].sum()) for cell in "abcd")
-            cells = {"a": a, "b": b, "c": c, "d": d, **formulas.rates(a, b, c, d)}
+            cells = formulas.contingency(a, b, c, d)
             tables.append(Table.of(group=name, word=[*words, WHOLE_GROUP], **cells))
         return Table.stacked(tables)
 
@@ -157,7 +157,7 @@ class Study:
         require_between("k", k, 1, 1000)
         text, training = self.texts.units(self.unit, self.order)
         if training is None:
-            training, text = require_several(text, self.unit, least=3).halves()
+            training, text = require_several(text, self.unit, least=3).strangers()
         require_several(training, self.unit, "training collection")
         name = self.texts.corpus.document_name
         return run_experiment(training, text, name, self.history, k, retrieval)
@@ -172,9 +172,9 @@ class Study:
     def _units(self, order: int) -> tuple[Units, Units | None]:
         text, reference = self.texts.units(self.unit, order)
         require_several(text, self.unit)
-        return text, None if reference is None else require_several(
-            reference, self.unit, "reference"
-        )
+        if reference is not None:
+            require_several(reference, self.unit, "reference")
+        return text, reference
 
     def _find(self, names: Iterable[str], order: int | None = None) -> Indexes:
         return self.texts.find(names, self.unit, order or self.order)

@@ -1,24 +1,17 @@
-"""Results as named columns, and as CSV, JSON and Parquet files."""
+"""Results as named columns."""
 
-import csv
-import io
-import json
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, repeat
-from pathlib import Path
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from burstlm.base import threads
 from burstlm.base.arrays import Array
-from burstlm.base.errors import BurstlmError, import_extra
-from burstlm.base.files import PathLike, atomic_write, require_writable
+from burstlm.base.errors import BurstlmError
+from burstlm.base.files import PathLike
+from burstlm.burstiness import export
 
 _ROWS_AT_ONCE = 1 << 14
-# What a spreadsheet would run. Leading apostrophes match too, so that the escape can be undone.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 class Table(dict[str, Array]):
@@ -48,6 +41,8 @@ class Table(dict[str, Array]):
         return Table({name: column[rows] for name, column in self.items()})
 
     def select(self, *names: str) -> "Table":
+        if missing := [name for name in names if name not in self]:
+            raise BurstlmError(f"There is no column {missing[0]!r}. Use: {', '.join(self)}.")
         return Table({name: self[name] for name in names})
 
     def top(self, column: str, count: int | None = None, *, lowest: bool = False) -> "Table":
@@ -66,43 +61,13 @@ class Table(dict[str, Array]):
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Each row as plain Python values, with None for what is undefined."""
-        for part in self._parts():
-            for values in zip(*map(_plain, part.values()), strict=True):
+        for ends in threads.even_ranges(self.height, _ROWS_AT_ONCE):
+            for values in zip(*map(_plain, self.take(slice(*ends)).values()), strict=True):
                 yield dict(zip(self, values, strict=True))
-
-    def json(self, keyed: bool = False) -> Iterator[str]:
-        """Pieces of a JSON list of rows or, keyed, of an object from first column to the rest."""
-        encode = json.JSONEncoder(ensure_ascii=False).encode
-        key, *others = self
-        yield "{" if keyed else "["
-        for number, part in enumerate(self._parts()):
-            fields = [
-                _spelled(part[name], encode, "null", f"{encode(name)}: ")
-                for name in (others if keyed else self)
-            ]
-            openings = [f"{encode(str(word))}: {{" for word in part[key]] if keyed else repeat("{")
-            rows = zip(openings, map(", ".join, zip(*fields, strict=True)), strict=False)
-            yield (", " if number else "") + "}, ".join(map("".join, rows)) + "}"
-        yield "}" if keyed else "]"
 
     def save(self, path: PathLike) -> None:
         """Write the table. The extension decides: .csv, .json or .parquet."""
-        require_table_path(path)
-        with atomic_write(path) as file:
-            _WRITERS[Path(path).suffix.lower()](self, file)
-
-    def _parts(self) -> Iterator["Table"]:
-        return (self.take(slice(*ends)) for ends in threads.even_ranges(self.height, _ROWS_AT_ONCE))
-
-
-def require_table_path(path: PathLike) -> None:
-    """Refuse a path that `Table.save` could not write, before the table is made."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in _WRITERS:
-        raise BurstlmError(f"{path}: the name of a table must end in .csv, .json or .parquet.")
-    if suffix == ".parquet":
-        import_extra("pyarrow.parquet", "parquet", "Writing Parquet")
-    require_writable(path)
+        export.save(self, path)
 
 
 def _column(values: Any) -> Array:
@@ -114,42 +79,3 @@ def _plain(column: Array) -> list[Any]:
     if column.dtype.kind == "f":
         column = np.where(np.isfinite(column), column, np.array(None))
     return column.tolist()
-
-
-def _spelled(column: Array, quote: Callable[[str], str], null: str, label: str = "") -> list[str]:
-    """A column as text. Printing numbers is slow, but rare words share a few, each printed once."""
-    if column.dtype == object:
-        return [label + quote(text) for text in column]
-    distinct, places = np.unique(column, return_inverse=True)
-    texts = [label + (null if value is None else repr(value).lower()) for value in _plain(distinct)]
-    return np.array(texts, object)[places].tolist()
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
-def _write_csv(table: Table, file: BinaryIO) -> None:
-    # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    writer = csv.writer(text)
-    writer.writerow(table)
-    for part in table._parts():
-        columns = [_spelled(column, _as_text, "") for column in part.values()]
-        writer.writerows(zip(*columns, strict=True))
-    text.detach()
-
-
-def _write_json(table: Table, file: BinaryIO) -> None:
-    file.writelines(piece.encode() for piece in chain(table.json(), "\n"))
-
-
-def _write_parquet(table: Table, file: BinaryIO) -> None:
-    import pyarrow
-    import pyarrow.parquet
-
-    columns = {name: pyarrow.array(column, from_pandas=True) for name, column in table.items()}
-    pyarrow.parquet.write_table(pyarrow.table(columns), file)
-
-
-_WRITERS = {".csv": _write_csv, ".json": _write_json, ".parquet": _write_parquet}

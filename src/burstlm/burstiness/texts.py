@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import xxhash
 
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
 from burstlm.burstiness.terms import NO_TERM
-from burstlm.burstiness.units import Unit, Units, units_of
+from burstlm.burstiness.units import Unit, Units, digests, unit_starts, units_of
 from burstlm.burstiness.variants import commonest_forms
 from burstlm.text.corpus import Corpus, read_corpus
 from burstlm.text.reading import Reading
@@ -68,15 +66,10 @@ class Texts:
         )
         return Texts(corpus or self.corpus, reference, self.tokenizer, leaders)
 
-    def sampled(self, most: int) -> "Texts":
-        """With at most so many documents in each collection, evenly spread."""
-
-        def thin(text: Corpus) -> Corpus:
-            total = text.document_count
-            return text if total <= most else text.select(np.arange(most) * total // most)
-
-        reference = self.reference and thin(self.reference)
-        return replace(self, corpus=thin(self.corpus), reference=reference)
+    def sampled(self, unit: Unit, most: int) -> "Texts":
+        """With at most so many units in each collection, evenly spread."""
+        reference = self.reference and _thinned(self.reference, unit, most)
+        return replace(self, corpus=_thinned(self.corpus, unit, most), reference=reference)
 
     def units(self, unit: Unit, order: int) -> tuple[Units, Units | None]:
         """Those of the corpus, and of the reference if there is one."""
@@ -153,12 +146,12 @@ def require_between(name: str, value: Any, low: float, high: float) -> None:
 
 def _without(reference: Corpus, corpus: Corpus) -> Corpus:
     """The documents that are not in `corpus` too: one would be its own best neighbour."""
-    own = set(_digests(corpus))
-    kept = [number for number, digest in enumerate(_digests(reference)) if digest not in own]
+    theirs, own = (digests(text.tokens, text.document_starts) for text in (reference, corpus))
+    kept = np.flatnonzero(~np.isin(theirs, own))
     dropped = reference.document_count - len(kept)
     if not dropped:
         return reference
-    if not kept:
+    if not len(kept):
         raise BurstlmError(
             "Every document of the reference is in the corpus too. Give another collection, or "
             "none: then each half of the corpus is the reference for the other."
@@ -169,9 +162,18 @@ def _without(reference: Corpus, corpus: Corpus) -> Corpus:
     return reference.select(kept)
 
 
-def _digests(corpus: Corpus) -> list[int]:
-    bounds = pairwise(corpus.document_starts.tolist())
-    return [xxhash.xxh3_64_intdigest(corpus.tokens[start:stop].data) for start, stop in bounds]
+def _thinned(text: Corpus, unit: Unit, most: int) -> Corpus:
+    """The units that are kept stay in their documents."""
+    marks = unit_starts(text, unit)
+    if len(marks) - 1 <= most:
+        return text
+    chosen = np.arange(most) * (len(marks) - 1) // most
+    paragraphs = np.union1d(marks, text.paragraph_starts)
+    kept = Corpus(text.vocabulary, text.tokens, marks, paragraphs).select(chosen)
+    owners = np.searchsorted(text.document_starts, marks[chosen], "right") - 1
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1, append=-1))
+    names = text.names and text.names.select(owners[firsts[:-1]])
+    return replace(kept, document_starts=kept.document_starts[firsts], names=names)
 
 
 def listed(words: Iterable[str] | str) -> list[str]:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
+import xxhash
 
 from burstlm.base import threads
-from burstlm.base.arrays import Ids, Indexes, starts_of
+from burstlm.base.arrays import Array, Ids, Indexes, starts_of
 from burstlm.base.errors import BurstlmError
 from burstlm.base.kernel import kernel
 from burstlm.burstiness.counts import Counts, count
@@ -55,6 +57,34 @@ class Units:
             replace(self, starts=self.starts[middle:], documents=self.documents[middle:]),
         )
 
+    def strangers(self) -> tuple["Units", "Units"]:
+        """Halves to search for each other: a document's units, and its copies, are all in one.
+
+        If there is only one document, its units take the place of documents.
+        """
+        firsts = np.flatnonzero(np.diff(self.documents, prepend=-1, append=-1))
+        if len(firsts) == 2:
+            firsts = np.arange(len(self) + 1)
+        _, originals, kinds = np.unique(
+            digests(self.words, self.starts[firsts]), return_index=True, return_inverse=True
+        )
+        if len(originals) < 2:
+            raise BurstlmError(
+                "Every text is a copy of the first, and none may be its own neighbour. "
+                "Give texts that differ."
+            )
+        original_of = np.repeat(originals[kinds], np.diff(firsts))
+        numbers, sizes = np.unique(original_of, return_counts=True)
+        last = numbers[np.argmin(abs(np.cumsum(sizes)[:-1] - (len(self) + 1) // 2))]
+        return self._select(original_of <= last), self._select(original_of > last)
+
+    def _select(self, kept: Array) -> "Units":
+        lengths = np.diff(self.starts)
+        span, inside = slice(self.starts[0], self.starts[-1]), np.repeat(kept, lengths)
+        words = self.words[span][inside]
+        tokens = words if self.tokens is self.words else self.tokens[span][inside]
+        return Units(self.terms, words, tokens, starts_of(lengths[kept]), self.documents[kept])
+
     def places(self, term: int) -> tuple[Indexes, Indexes]:
         """Where a term occurs, and in which unit each time."""
         places = np.flatnonzero((self.tokens == term) & (term != NO_TERM))
@@ -74,17 +104,26 @@ class Units:
         ]
 
 
-def units_of(corpora: Sequence[Corpus], unit: Unit = "document", order: int = 1) -> list[Units]:
-    """Corpora that share a vocabulary, as units that share their terms."""
+def digests(tokens: Ids, starts: Indexes) -> Array:
+    """A number for each text, which only its copies share."""
+    texts = (tokens[start:stop].data for start, stop in pairwise(starts.tolist()))
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, texts), np.uint64)
+
+
+def unit_starts(corpus: Corpus, unit: Unit) -> Indexes:
     if unit not in UNITS:
         raise BurstlmError(f"There is no unit {unit!r}. Use document, paragraph or sentence.")
+    if unit == "sentence":
+        return corpus.sentence_starts
+    return corpus.document_starts if unit == "document" else corpus.paragraph_starts
+
+
+def units_of(corpora: Sequence[Corpus], unit: Unit = "document", order: int = 1) -> list[Units]:
+    """Corpora that share a vocabulary, as units that share their terms."""
     terms, streams = terms_of(corpora, order)
     result = []
     for corpus, stream in zip(corpora, streams, strict=True):
-        if unit == "sentence":
-            marks = corpus.sentence_starts
-        else:
-            marks = corpus.document_starts if unit == "document" else corpus.paragraph_starts
+        marks = unit_starts(corpus, unit)
         starts = _word_starts(corpus.tokens, marks)
         has_words = np.diff(starts) > 0
         documents = np.searchsorted(corpus.document_starts, marks[:-1][has_words], "right") - 1

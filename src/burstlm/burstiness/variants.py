@@ -68,11 +68,7 @@ def cross_adaptation(units: Units, history: float, terms: Indexes, names: Sequen
     return Table.of(
         history=[labels[given] for given, _ in pairs],
         test=[labels[wanted] for _, wanted in pairs],
-        a=a,
-        b=b,
-        c=c,
-        d=d,
-        **formulas.rates(a, b, c, d),
+        **formulas.contingency(a, b, c, d),
         alone=formulas.ratio(alone_in_test, alone),
     )
 

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from burstlm.burstiness.table import Table
 
 _OTHER = "Other tables"
-_COLUMNS = "corpus history word a b c d prior positive positive_low positive_high negative"
+_LABELS = ("corpus", "group", "history", "test", "word")
+_METHOD_ONE = (*"abcd", "prior", "positive", "positive_low", "positive_high", "negative", "alone")
 
 
 def adaptation(
@@ -70,6 +71,9 @@ def adaptation(
     min_df: Annotated[
         int, option("--min-df", RESULTS, "Leave out words in fewer documents than this.", min=0)
     ] = 0,
+    columns: Annotated[
+        str | None, option("--columns", RESULTS, "Keep only these columns.", metavar="A,B,C")
+    ] = None,
     top: shared.Top = None,
     output: shared.Output = None,
     tokens: text.Tokens = "text",
@@ -83,6 +87,7 @@ def adaptation(
 ) -> None:
     """Measure which words come in bursts. With no --words, list the best keywords."""
     names = shared.word_list(words)
+    wanted = shared.word_list(columns)
     others = [bool(group), variants is not None, bins, shares]
     if sum(others) > 1 or (names is not None and any(others) and not shares):
         raise BurstlmError(
@@ -107,6 +112,8 @@ def adaptation(
             table = table.take(df >= min_df)
         if sort or lowest:
             table = table.top(sort or "keyword", lowest=lowest)
+        if wanted:
+            table = table.select(*(name for name in _LABELS if name in table), *wanted)
         return table.take(slice(top))
 
     tables = {
@@ -131,12 +138,24 @@ def adaptation(
         results = {name: {"words": each} for name, each in tables.items()}
         shared.print_json_tables({"corpora": results} if separately else {"words": table}, True)
         return
-    columns: list[str] = []
-    if "positive_low" in table:
-        columns = [*_COLUMNS.split(), "positive2", *(["keyword"] if names is None else [])]
-        columns += [sort] if sort and sort not in columns else []
+    shown: list[str] = []
+    if "positive_low" in table and not wanted:
+        shown = [*_LABELS, *_METHOD_ONE, *(["positive2", "keyword"] if names is None else [])]
+        shown += [sort] if sort and sort not in shown else []
     whole = bool(top or names or (any(others) and not bins))
     if separately and not whole and output is None and not as_json:
         tops = {name: each.take(slice(shared.SHOWN_ROWS)) for name, each in tables.items()}
         table, whole = burstlm.Table.labelled("corpus", tops), True
-    shared.deliver(table, output, as_json, columns, whole)
+    shared.deliver(table, output, as_json, shown, whole)
+    if names and shown and not (shares or output):
+        _show_the_rest(table, repeats)
+
+
+def _show_the_rest(table: "Table", repeats: int) -> None:
+    """Named words are few, so there is room for method 2, smoothing and asymmetry too."""
+    kinds = ("df", "positive", "poisson", "negative_binomial")
+    method_two = ["count", "df1", *(f"{kind}{j}" for j in range(2, repeats + 1) for kind in kinds)]
+    smoothed = [name for name in table if name.startswith("smoothed")]
+    for columns in method_two, [*smoothed, "keyword", "asymmetry", "asymmetry_p"]:
+        print()
+        shared.show(table, [*_LABELS, *columns])

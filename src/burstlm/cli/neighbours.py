@@ -34,7 +34,7 @@ def neighbours(
     retrieval: shared.Retrieval = "tfidf",
     sample: Annotated[
         int | None,
-        option("--sample", NEIGHBOURS, "Use only this many documents of each collection."),
+        option("--sample", NEIGHBOURS, "Use only this many units of each collection."),
     ] = None,
     order: shared.Order = 1,
     unit: shared.Unit = "document",

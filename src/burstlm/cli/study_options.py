@@ -1,6 +1,7 @@
 """The options and the output that the commands for measuring adaptation share."""
 
 import json
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from burstlm.burstiness.table import Table
 
 SHOWN_ROWS = 25
+
+_ENTRY = re.compile(r'\s*"([^"]+)"\s*(?=,|$)|([^,]+)')
 
 COUNTING, NEIGHBOURS, RESULTS = "Counting", "Neighbours", "Results"
 
@@ -80,12 +83,16 @@ Output = Annotated[
 
 
 def word_list(words: str | None) -> list[str] | None:
-    return None if words is None else [word.strip() for word in words.split(",") if word.strip()]
+    """Commas separate the words, unless they are in double quotes, as in "25,000"."""
+    if words is None:
+        return None
+    entries = (quoted or plain.strip() for quoted, plain in _ENTRY.findall(words))
+    return [entry for entry in entries if entry]
 
 
 def check_output(output: Path | None, *inputs: Sequence[str | Path] | None) -> None:
     """Before the work. A table can have the extension of a corpus, so it must not replace one."""
-    from burstlm.burstiness.table import require_table_path
+    from burstlm.burstiness.export import require_table_path
 
     if output is not None:
         require_table_path(output)
@@ -101,11 +108,14 @@ def refuse_input(output: Path, *inputs: Sequence[str | Path] | None) -> None:
 
 def print_json_tables(tables: Mapping[str, Any], keyed: bool = False, end: str = "\n") -> None:
     """Tables, or dicts of them, written as they are formatted: a vocabulary's can be huge."""
+    from burstlm.burstiness.export import json_pieces
+
     print("{", end="")
     for number, (name, value) in enumerate(tables.items()):
         print(f"{', ' if number else ''}{json.dumps(name)}: ", end="")
         if isinstance(value, burstlm.Table):
-            sys.stdout.writelines(value.json(keyed))
+            sys.stdout.flush()
+            sys.stdout.buffer.writelines(json_pieces(value, keyed))
         else:
             print_json_tables(value, keyed, end="")
     print("}", end=end)

@@ -40,8 +40,7 @@ class Findings:
         words = study.words()
         chosen = _contrast(words) if featured is None else study.words(listed(featured))
         drawn = chosen["word"][chosen["df1"] > 0][:_WORDS_DRAWN]
-        share = MOST_UNITS_SEARCHED / len(study.units)
-        sample = study.sample(max(int(share * study.texts.corpus.document_count), 3))
+        sample = study.sample(MOST_UNITS_SEARCHED)
         neighbours = sample.neighbours()
         try:
             experiment = sample.experiment()

@@ -2,6 +2,7 @@
 
 const PAGE = 15;
 const DF = 1;
+const PNG_WIDTH = 1900;
 const find = (selector) => document.querySelector(selector);
 const { headings, rows, total } = JSON.parse(find("#data").textContent);
 const collator = new Intl.Collator();
@@ -55,6 +56,14 @@ function show(start) {
   find("#next").disabled = last === found.length;
 }
 
+function asPng(image) {
+  const canvas = document.createElement("canvas");
+  canvas.width = PNG_WIDTH;
+  canvas.height = (PNG_WIDTH * image.naturalHeight) / image.naturalWidth;
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.toDataURL();
+}
+
 headings.forEach((heading, column) => {
   const cell = find("#words thead tr").appendChild(document.createElement("th"));
   const button = cell.appendChild(document.createElement("button"));
@@ -67,6 +76,9 @@ find("#least").addEventListener("input", () => show(0));
 find("#previous").addEventListener("click", () => show(first - PAGE));
 find("#next").addEventListener("click", () => show(first + PAGE));
 for (const figure of document.querySelectorAll("figure")) {
-  figure.querySelector("a").href = figure.querySelector("img").src;
+  const image = figure.querySelector("img");
+  const [svg, png] = figure.querySelectorAll("a");
+  svg.href = image.src;
+  png.addEventListener("click", () => (png.href = asPng(image)));
 }
 show(0);

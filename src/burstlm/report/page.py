@@ -148,8 +148,8 @@ def _section(name: str, heading: str, caption: str, image: bytes | None, extra: 
         source = f"data:image/svg+xml;base64,{base64.b64encode(image).decode()}"
         body = (
             f'<figure><img src="{source}" alt="{escape(heading)}">'
-            f'<figcaption>{escape(caption)} <a href="#" download="{name}.svg">Save as SVG</a>'
-            "</figcaption></figure>"
+            f'<figcaption>{escape(caption)} Save as <a href="#" download="{name}.svg">SVG</a> '
+            f'or <a href="#" download="{name}.png">PNG</a>.</figcaption></figure>'
         )
     return f'<section id="{name}"><h2>{escape(heading)}</h2>{body}{extra}</section>'
 
