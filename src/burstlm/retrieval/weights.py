@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from burstlm.base.arrays import Floats, Indexes
+from burstlm.base.arrays import Floats, Indexes, block_sums
 from burstlm.base.errors import BurstlmError
 from burstlm.retrieval.bags import Bags
 
@@ -28,7 +28,7 @@ def document_weights(weighting: Weighting, bags: Bags, idf: Floats) -> Floats:
     if weighting == "tfidf":
         return _unit_vectors(bags, idf)
     counts = bags.counts.astype(np.float32)
-    lengths = _bag_sums(bags, counts)
+    lengths = block_sums(counts, bags.starts)
     relative = lengths * len(bags) / max(lengths.sum(), 1)
     damping = BM25_SATURATION * (1 - BM25_LENGTH_EFFECT + BM25_LENGTH_EFFECT * relative)
     return counts / (counts + np.repeat(damping.astype(np.float32), np.diff(bags.starts)))
@@ -43,12 +43,5 @@ def query_weights(weighting: Weighting, bags: Bags, idf: Floats) -> Floats:
 def _unit_vectors(bags: Bags, idf: Floats) -> Floats:
     """(1 + ln tf) * idf, scaled to length one: SMART's ltc, whose dot product is a cosine."""
     weights = (1 + np.log(bags.counts, dtype=np.float32)) * idf[bags.words]
-    norms = np.sqrt(_bag_sums(bags, weights * weights)).astype(np.float32)
+    norms = np.sqrt(block_sums(weights * weights, bags.starts)).astype(np.float32)
     return weights / np.repeat(np.where(norms > 0, norms, 1), np.diff(bags.starts))
-
-
-def _bag_sums(bags: Bags, values: Floats) -> Floats:
-    sums = np.zeros(len(bags))
-    filled = np.diff(bags.starts) > 0
-    sums[filled] = np.add.reduceat(values, bags.starts[:-1][filled])
-    return sums
