@@ -89,6 +89,8 @@ def variable_length(bench):
         model = bench.model(order)
         yield row(f"order {order}", model)
         yield row(f"order {order}, pruned", burstlm.prune(model, ngrams=size(trigram)))
+    rare = burstlm.Smoothing(cutoffs=[0, 0, 0, 1])
+    yield row("order 9, --cutoffs 0,0,0,1", bench.model(9, rare))
 
 
 def mixing(bench):

@@ -2,8 +2,14 @@
 
 import random
 from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
 
 import burstlm
+from burstlm.ngram.renormalising import renormalise
+from burstlm.ngram.subset import subset
+from burstlm.ngram.suffixes import suffix_links
 
 BEGIN, END, UNKNOWN = "<s>", "</s>", "<unk>"
 
@@ -14,6 +20,19 @@ def static(lines, order, discounts=None, **settings):
     if discounts is not None:
         settings["smoothing"] = burstlm.Smoothing(discounts=discounts)
     return burstlm.train(["\n".join(lines)], order, tokens="whitespace", static=True, **settings)
+
+
+def lacking_suffixes(model):
+    """As SRILM's pruning leaves a model: some n-grams are listed and their suffixes are not."""
+    trie = model.parts.trie
+    kept = [np.ones(size, bool) for size in trie.sizes]
+    for level in range(1, trie.order - 1):
+        kept[level] = np.diff(trie.levels[level].child_starts(0, trie.sizes[level])) > 0
+    smaller = subset(trie, kept)
+    links = suffix_links(smaller)
+    assert any((each < 0).any() for each in links)
+    renormalise(smaller, links)
+    return burstlm.Model(replace(model.parts, trie=smaller))
 
 
 def random_lines(seed, lines=200, words=30, longest=12):

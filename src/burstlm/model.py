@@ -20,7 +20,7 @@ from burstlm.ngram.prediction import NextWord
 from burstlm.ngram.sampling import sample_sentence
 from burstlm.ngram.scoring import score_texts, score_tokens, text_scorer
 from burstlm.storage import Parts, Stored, read_parts, reopen_parts, write_parts
-from burstlm.text.corpus import Corpus, read_corpus
+from burstlm.text.corpus import Corpus, VocabularyLimits, read_corpus
 from burstlm.text.decoding import utf8
 from burstlm.text.markers import BEGIN, END, MARKERS, UNKNOWN
 from burstlm.text.numbering import numbered
@@ -310,7 +310,7 @@ def read_text(
     source: Source,
     tokenizer: Tokenizer,
     reading: Reading,
-    vocabulary: Vocabulary | None = None,
+    vocabulary: Vocabulary | VocabularyLimits | None = None,
     purpose: str = "text to evaluate",
 ) -> Corpus:
     """Text to evaluate or tune on."""

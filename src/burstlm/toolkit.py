@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.messages import notify
-from burstlm.model import Model
+from burstlm.model import Model, read_text
 from burstlm.ngram.compact.packing import packed
 from burstlm.ngram.counting import count_ngrams
 from burstlm.ngram.mixing import Component, best_weights, mixed
@@ -17,7 +17,7 @@ from burstlm.ngram.smoothing.methods import checked_smoothing, smooth
 from burstlm.ngram.smoothing.settings import FORMS, Form, Method, Smoothing, require_shares_of_one
 from burstlm.ngram.trie import MAX_ORDER, Trie
 from burstlm.storage import Parts
-from burstlm.text.corpus import Corpus, VocabularyLimits, read_corpus
+from burstlm.text.corpus import VocabularyLimits
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Kind, Tokenizer
@@ -43,7 +43,7 @@ def prune(
     """Entropy pruning: by the relative rise in perplexity that an n-gram is worth, or to a size.
 
     `refit` also re-estimates the n-grams that stay. It is the default for a size. Without it a
-    threshold means what it does in SRILM. See docs/pruning.md.
+    threshold means what it does in SRILM and OpenGrm. See docs/pruning.md.
     """
     trie = model.parts.trie
     if (threshold is None) == (ngrams is None):
@@ -105,7 +105,8 @@ def mix(
     vocabulary = Vocabulary.of(word for each in parts for word in each.vocabulary.words)
     components = [Component(each.trie, each.vocabulary, vocabulary) for each in parts]
     if dev is not None:
-        weights = best_weights(components, _read(dev, "dev", tokenizer, reading, vocabulary).tokens)
+        tuning = read_text(dev, tokenizer, reading, vocabulary, "dev text")
+        weights = best_weights(components, tuning.tokens)
     assert weights is not None
     shares = [float(weight / sum(weights)) for weight in weights]
     trie = mixed(components, [share for share in shares if share])
@@ -118,7 +119,7 @@ def compare_smoothers(
     test: Source,
     order: int = 3,
     *,
-    smoothers: Iterable[Method | Smoothing] | None = None,
+    smoothers: Method | Iterable[Method | Smoothing] | None = None,
     dev: Source | None = None,
     tokens: Kind | Tokenizer = "text",
     min_count: int = 1,
@@ -131,13 +132,16 @@ def compare_smoothers(
     if not 1 <= order <= MAX_ORDER:
         raise BurstlmError(f"The order is {order}. Give 1 to {MAX_ORDER}.")
     every = [Smoothing(method, form) for method, forms in FORMS.items() for form in forms]
-    chosen = [checked_smoothing(each, order) for each in smoothers or every]
+    named = [smoothers] if isinstance(smoothers, str) else smoothers
+    chosen = [checked_smoothing(each, order) for each in named or every]
     if any(each.cutoff(0) >= min_count for each in chosen):
         raise BurstlmError("The smoothers share one vocabulary. For rare words, give min_count.")
     tokenizer = Tokenizer(tokens) if isinstance(tokens, str) else tokens
-    text = _read(corpus, "training", tokenizer, reading, VocabularyLimits(min_count=min_count))
-    held_out = _read(test, "test", tokenizer, reading, text.vocabulary)
-    tuning = None if dev is None else _read(dev, "dev", tokenizer, reading, text.vocabulary).tokens
+    text = read_text(corpus, tokenizer, reading, VocabularyLimits(min_count=min_count), "corpus")
+    held_out = read_text(test, tokenizer, reading, text.vocabulary, "test text")
+    tuning = None
+    if dev is not None:
+        tuning = read_text(dev, tokenizer, reading, text.vocabulary, "dev text").tokens
     counts = count_ngrams(text.tokens, len(text.vocabulary), order)
     results = []
     for smoothing in chosen:
@@ -154,16 +158,3 @@ def compare_smoothers(
 def _with_trie(model: Model, trie: Trie, **steps: Any) -> Model:
     settings = {name: value for name, value in model.parts.settings.items() if name != "bits"}
     return Model(replace(model.parts, trie=trie, settings=settings | steps))
-
-
-def _read(
-    source: Source,
-    purpose: str,
-    tokenizer: Tokenizer,
-    reading: Reading,
-    vocabulary: Vocabulary | VocabularyLimits,
-) -> Corpus:
-    text = read_corpus(source, tokenizer, reading, vocabulary)
-    if not len(text.tokens):
-        raise BurstlmError(f"The {purpose} text has no words. Check its path and its format.")
-    return text

@@ -3,7 +3,7 @@ from math import log10
 import numpy as np
 import pytest
 from pytest import approx
-from reference import listed, markov_lines, next_words, static
+from reference import lacking_suffixes, listed, markov_lines, next_words, static
 
 import burstlm
 from burstlm.base import threads
@@ -17,7 +17,7 @@ def models():
     """Of different orders, vocabularies and smoothers. One lacks suffixes; one has seen <unk>."""
     return [
         static([line.replace("w7", "<unk>") for line in markov_lines(0, 80, 12)], 3),
-        burstlm.prune(static(markov_lines(1, 80, 20), 4), ngrams=300, refit=False),
+        lacking_suffixes(burstlm.prune(static(markov_lines(1, 80, 20), 4), ngrams=400)),
         static("w1 other / words w2", 1, smoothing="witten-bell"),
     ]
 

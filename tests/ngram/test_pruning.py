@@ -5,7 +5,7 @@ from math import expm1, log
 import numpy as np
 import pytest
 from pytest import approx
-from reference import listed, markov_lines, next_words, static
+from reference import lacking_suffixes, listed, markov_lines, next_words, static
 
 import burstlm
 from burstlm.base import threads
@@ -43,7 +43,8 @@ def test_threshold_matches_relative_entropy_summed_over_the_vocabulary():
     for threshold in 5e-4, 2e-3, 1e-2:
         worth = {ngram for ngram, value in rises.items() if value >= threshold}
         smaller = listed(burstlm.prune(model, threshold=threshold))
-        assert {each for each in smaller if len(each) > 1} == worth | {g[:2] for g in worth}
+        needed = {ngram[:2] for ngram in worth} | {ngram[-2:] for ngram in worth}
+        assert {each for each in smaller if len(each) > 1} == worth | needed
         assert 0 < len(worth) < len(rises)
         assert smaller == approx({ngram: ngrams[ngram] for ngram in smaller})
 
@@ -79,10 +80,10 @@ def test_refitting_keeps_a_barely_pruned_model(model):
 @pytest.mark.parametrize("refit", [False, True])
 def test_sums_are_one_after_pruning_twice(method, refit):
     model = static(markov_lines(2), 5, smoothing=method)
-    once = burstlm.prune(model, ngrams=900, refit=False)  # This leaves suffixes out.
-    twice = burstlm.prune(once, ngrams=400, refit=refit)
+    once = lacking_suffixes(burstlm.prune(model, ngrams=900, refit=False))
+    twice = burstlm.prune(once, ngrams=250, refit=refit)
     assert once.check(1e-5).ok and twice.check(1e-5).ok
-    assert sum(twice.info()["ngrams"]) == 400
+    assert sum(twice.info()["ngrams"]) == 250
     assert twice.distribution("w1 w2").sum() == approx(1, abs=1e-5)
     assert method == "mle" or np.isfinite(twice.evaluate(TEST).perplexity)
 

@@ -27,7 +27,7 @@ def pruned(trie: Trie, threshold: float | None, ngrams: int | None, refitted: bo
         trie, links = _with_every_suffix(trie, links)
         full = marginals(trie, links)
     costs = marginal_costs(trie, links, full) if full else listed_costs(trie, links)
-    _protect_needed(trie, costs, links if refitted else None)
+    _protect_needed(trie, costs, links)
     if ngrams is None:  # The threshold is on the relative rise in perplexity, exp(D) - 1.
         kept: Masks = [each >= min(np.log1p(threshold or 0), 1e30) for each in costs]
     else:
@@ -61,15 +61,14 @@ def _with_every_suffix(trie: Trie, links: list[Indexes]) -> tuple[Trie, list[Ind
     return complete, suffix_links(complete)
 
 
-def _protect_needed(trie: Trie, costs: list[Floats], links: Sequence[Indexes] | None) -> None:
-    """An n-gram stays while a longer one needs it as its context or, given links, its suffix."""
+def _protect_needed(trie: Trie, costs: list[Floats], links: Sequence[Indexes]) -> None:
+    """An n-gram stays while a longer one has it as its context or its suffix, as in OpenGrm."""
     for level in range(trie.order - 2, 0, -1):
         for start, stop in threads.even_ranges(trie.sizes[level]):
             starts = trie.levels[level].child_starts(start, stop)
             parents, children = np.arange(start, stop), slice(starts[0], starts[-1])
             _raise_to(costs[level], parents.repeat(np.diff(starts)), costs[level + 1][children])
-        if links:
-            _raise_to(costs[level], links[level + 1], costs[level + 1])
+        _raise_to(costs[level], links[level + 1], costs[level + 1])
 
 
 def _costliest(costs: Sequence[Floats], count: int) -> Masks:
@@ -89,4 +88,5 @@ def _costliest(costs: Sequence[Floats], count: int) -> Masks:
 @kernel
 def _raise_to(costs: Floats, places: Indexes, floors: Floats) -> None:
     for index in range(len(places)):
-        costs[places[index]] = max(costs[places[index]], floors[index])
+        if places[index] >= 0:
+            costs[places[index]] = max(costs[places[index]], floors[index])

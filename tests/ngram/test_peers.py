@@ -1,4 +1,4 @@
-"""The smoothers beside NLTK's and OpenGrm's, apart from the differences in docs/smoothing.md."""
+"""Smoothing and pruning beside NLTK and OpenGrm. docs/smoothing.md explains the differences."""
 
 import shutil
 import subprocess
@@ -56,6 +56,11 @@ def test_simple_good_turing_is_nltks():
     assert ours == approx({word: theirs.prob(word) for word in ours}, rel=1e-5)
 
 
+def run(folder, *commands):
+    for command in commands:
+        subprocess.run(command.split(), cwd=folder, check=True)
+
+
 @pytest.fixture(scope="module")
 def opengrm(tmp_path_factory):
     """A corpus, and a function from `ngrammake`'s options to its trigram of that corpus."""
@@ -64,15 +69,12 @@ def opengrm(tmp_path_factory):
     folder, lines = tmp_path_factory.mktemp("opengrm"), random_lines(3, 2500, 20000)
     (folder / "text").write_text("\n".join(lines) + "\n")
 
-    def run(*commands):
-        for command in commands:
-            subprocess.run(command.split(), cwd=folder, check=True)
-
     def make(options):
-        run(f"ngrammake {options} counts model", "ngramprint --ARPA model model.arpa")
+        run(folder, f"ngrammake {options} counts model", "ngramprint --ARPA model model.arpa")
         return burstlm.load(folder / "model.arpa")
 
     run(
+        folder,
         "ngramsymbols --OOV_symbol=<unk> text symbols",
         "farcompilestrings --symbols=symbols --keep_symbols text far",
         "ngramcount --order=3 far counts",
@@ -116,3 +118,20 @@ def test_opengrms_katz_differs_in_large_counts_alone(opengrm):
     for ngram, share in own_shares(ours, False).items():
         if ngram[:-1] in discounted:
             assert share * (0.999 if counts[ngram] > 3 else 1) == approx(expected[ngram], rel=1e-4)
+
+
+@pytest.mark.skipif(not shutil.which("ngramshrink"), reason="OpenGrm is not on the PATH")
+@pytest.mark.parametrize("method", ["katz", "kneser-ney"])
+def test_a_threshold_keeps_what_ngramshrink_keeps(tmp_path, method):
+    model = static(markov_lines(0, 1500, 200), 4, smoothing=method)
+    model.save(tmp_path / "full.arpa")
+    run(
+        tmp_path,
+        "ngramread --ARPA --OOV_symbol=<unk> full.arpa full",
+        "ngramshrink --method=relative_entropy --theta=1e-4 full pruned",
+        "ngramprint --ARPA pruned pruned.arpa",
+    )
+    ours, theirs = burstlm.prune(model, threshold=1e-4), burstlm.load(tmp_path / "pruned.arpa")
+    assert ours.order > 2 and len(listed(ours)) < len(listed(model)) / 2
+    assert listed(ours) == approx(listed(theirs), rel=1e-4)
+    assert ours.score_many(LINES) == approx(theirs.score_many(LINES), rel=1e-4)
