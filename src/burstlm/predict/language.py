@@ -110,6 +110,11 @@ class WordList:
         self.shares = (zipf / (zipf.sum() or 1)).astype(np.float32)
         """Each word's part of the probability of an unknown word."""
 
+    @cached_property
+    def by_word(self) -> dict[str, str]:
+        """The spelling of each lowered word."""
+        return dict(zip(self.index.words, self.spellings, strict=True))
+
 
 def _read_words(source: Words) -> list[str]:
     if isinstance(source, str) or not isinstance(source, Iterable):

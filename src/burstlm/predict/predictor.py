@@ -1,13 +1,18 @@
 """The predictor that applications hold."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from types import TracebackType
 from typing import Self, SupportsIndex
 
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.files import PathLike
 from burstlm.model import Model
+from burstlm.predict.channels.draft import Change, Draft, applied
+from burstlm.predict.channels.keypad import Presses, decode_keys, keypad_suggestions
+from burstlm.predict.channels.layouts import layout_of
+from burstlm.predict.channels.spelling import Corrector
 from burstlm.predict.characters import next_characters
 from burstlm.predict.explanation import Reasons, reasons
 from burstlm.predict.folding import lowered
@@ -49,6 +54,7 @@ class Predictor:
         )
         self._lock = threading.RLock()
         self._typist: Typist | None = Typist(self.language, self._profile)
+        self._corrector: Corrector | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +67,7 @@ class Predictor:
     def close(self) -> None:
         """Drop the text, and close the profile unless it was given open."""
         with self._lock:
-            self._typist = None
+            self._typist = self._corrector = None
             if self._profile and self._owns_profile:
                 self._profile.close()
 
@@ -111,6 +117,52 @@ class Predictor:
             forecast, _, _ = self._read(text_before_cursor)
             return reasons(forecast, self._open().general, lowered(require_text(word, "The word")))
 
+    def keypad(
+        self,
+        keys: str,
+        before: str = "",
+        k: int = 5,
+        *,
+        layout: str | Mapping[str, str] = "phone",
+        wrong_keys: float = 0.0,
+    ) -> list[Suggestion]:
+        """Up to k words for the keys of one word, best first: "843" gives "the".
+
+        `before` is the text before that word. `wrong_keys` is the chance that a key is a slip.
+        """
+        presses = Presses(layout_of(layout), require_text(keys, "The keys"), wrong_keys)
+        with self._lock:
+            forecast, _, end = self._read(before, typing=False)
+            return keypad_suggestions(
+                forecast, self.language.word_list, presses, end, _count(k, "k")
+            )
+
+    def keypad_sentence(
+        self,
+        keys: str,
+        before: str = "",
+        *,
+        layout: str | Mapping[str, str] = "phone",
+        wrong_keys: float = 0.0,
+    ) -> str:
+        """The likeliest text for groups of keys between spaces. Later words help earlier ones."""
+        texts = require_text(keys, "The keys"), require_text(before, "The text")
+        with self._decoding() as corrector:
+            return decode_keys(corrector.draft, *texts, layout_of(layout), wrong_keys)
+
+    def correct(self, text: str, resegment: bool = True, *, before: str = "") -> str:
+        """The text with its spelling corrected, and its case, punctuation and spacing kept.
+
+        `resegment=False` keeps the words one for one. `before` is context, and is not returned.
+        """
+        return applied(text, self.corrections(text, resegment, before=before))
+
+    def corrections(self, text: str, resegment: bool = True, *, before: str = "") -> list[Change]:
+        """What `correct` would change, in order."""
+        texts = require_text(text, "The text"), require_text(before, "The text before")
+        with self._decoding() as corrector:
+            return corrector.changes(*texts, resegment)
+
     def learn(self, text: str) -> int:
         """Add a finished text to the profile, less its secrets. Returns the words stored."""
         return self.profile.learn(text)
@@ -128,9 +180,20 @@ class Predictor:
             raise BurstlmError("This predictor has been closed. Make another.")
         return self._typist
 
-    def _read(self, text: str) -> tuple[Forecast, str, int]:
-        typist = self._open()
-        prefix, start = word_being_typed(require_text(text, "The text"), self.language.lexicon)
+    @contextmanager
+    def _decoding(self) -> Iterator[Corrector]:
+        """It follows a document of its own, so that the next suggestion is as quick as ever."""
+        with self._lock:
+            self._open()
+            corrector, self._corrector = self._corrector, None  # An interrupted one is dropped.
+            if corrector is None or corrector.draft.personal.profile is not self._profile:
+                corrector = Corrector(Draft(self.language, self._profile))
+            yield corrector
+            self._corrector = corrector
+
+    def _read(self, text: str, typing: bool = True) -> tuple[Forecast, str, int]:
+        typist, text = self._open(), require_text(text, "The text")
+        prefix, start = word_being_typed(text, self.language.lexicon) if typing else ("", len(text))
         try:
             return typist.forecast(text, start), prefix, start
         except BaseException:  # Ctrl-C may have left a text half read.

@@ -29,6 +29,7 @@ class Suggestion(NamedTuple):
         """The text once this is taken, with a space after the word, and before it if needed."""
         before = text[: self.start]
         closed = before[-1:] in _CLOSING or (before[-1:] == '"' and before[-2:-1].strip())
+        closed = closed or (self.start == self.end and before[-1:].isalnum())
         return f"{before}{' ' if closed else ''}{self.word} {text[self.end :]}"
 
 

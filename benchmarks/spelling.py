@@ -1,0 +1,161 @@
+"""Spelling correction on children's writing, and the harm that it does to clean text.
+
+The first third of Holbrook's sentences and the dev texts are for tuning, and the rest for figures.
+"""
+
+import json
+import random
+import re
+import string
+import time
+from importlib.resources import files
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from common import arguments
+from xopen import xopen
+
+import burstlm
+from burstlm.predict.channels.draft import Draft, applied
+from burstlm.predict.channels.edits import Costs
+from burstlm.predict.channels.spelling import Corrector, Settings
+
+TUNING_LINES = 180
+
+
+def holbrook(data):
+    with xopen(data / "spelling/holbrook.jsonl") as lines:
+        return [(row["typed"], row["meant"]) for row in map(json.loads, lines)]
+
+
+def clean_texts(data, nltk, part, sentences):
+    """Messages, news and British fiction, as written."""
+    news, novel = {"dev": ("1988", "chesterton-brown"), "test": ("1990", "austen-emma")}[part]
+    with xopen(data / f"ap/{news}.jsonl.gz") as lines:
+        stories = " ".join(json.loads(line)["text"] for line in islice(lines, 300))
+    fiction = (nltk / f"corpora/gutenberg/{novel}.txt").read_text("latin-1")
+    texts = {"messages": (data / f"aac/{part}.raw.txt").read_text("utf-8").splitlines()}
+    for name, text in (("news", stories), ("fiction", fiction)):
+        texts[name] = re.split(r"(?<=[a-z]{3}[.?!]) (?=[A-Z])", " ".join(text.split()))
+    draw = random.Random(0).sample
+    return {name: draw(lines, min(sentences, len(lines))) for name, lines in texts.items()}
+
+
+def mistyped(lines):
+    """One random slip in each line, in a lower-case word."""
+    draw, pairs = random.Random(0), []
+    for line in lines:
+        if matches := list(re.finditer(r"(?<!\S)[a-z]{3,}(?= )", line)):
+            at = draw.randrange(*np.subtract(draw.choice(matches).span(), (0, 1)).tolist())
+            one, two, new = line[at], line[at + 1], draw.choice(string.ascii_lowercase)
+            slip = draw.choice([two + one, one, one + new, one + new + two])
+            pairs.append((line[:at] + slip + line[at + 2 :], line))
+    return pairs
+
+
+def misspaced(lines):
+    """One space in each line is dropped, moved or added."""
+    draw, pairs = random.Random(0), []
+    for line in lines:
+        if matches := list(re.finditer(r"(?<!\S)([a-z]{2,}) ([a-z]{3,})(?= )", line)):
+            match = draw.choice(matches)
+            left, right = match.groups()
+            slips = [
+                left + right,
+                f"{left}{right[0]} {right[1:]}",
+                f"{left[:-1]} {left[-1]}{right}",
+            ]
+            slips.append(f"{left} {right[:2]} {right[2:]}")
+            pairs.append((line[: match.start()] + draw.choice(slips) + line[match.end() :], line))
+    return pairs
+
+
+def tally(correct, pairs):
+    """Errors, words fixed and words broken. Case and punctuation count."""
+    counts = np.zeros(3, int)
+    for typed, meant in pairs:
+        for was, now, right in zip(
+            typed.split(), correct(typed).split(), meant.split(), strict=True
+        ):
+            counts += was != right, was != right == now, was == right != now
+    return counts.tolist()
+
+
+def symspell():
+    """Its closest, commonest word for each lower-case word."""
+    from symspellpy import SymSpell, Verbosity
+
+    peer = SymSpell()
+    peer.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
+
+    def replace(match):
+        return peer.lookup(match[0], Verbosity.TOP, include_unknown=True)[0].term
+
+    return lambda text: re.sub(r"(?<![\w'-])[a-z]+(?![\w'-])", replace, text)
+
+
+def report(data, nltk):
+    predictor, pairs = burstlm.Predictor(), holbrook(data)
+    clean = clean_texts(data, nltk, "test", 1000)
+    mixed = [line for lines in clean.values() for line in lines[:300]]
+    systems = {"burstlm": lambda text: predictor.correct(text, False), "SymSpell": symspell()}
+    sets = {"Holbrook, left out": pairs[TUNING_LINES:], "Holbrook, all": pairs}
+    for title, chosen in (sets | {"random slips": mistyped(mixed)}).items():
+        for name, correct in systems.items():
+            errors, fixed, broken = tally(correct, chosen)
+            net = (fixed - broken) / errors
+            print(f"{title:20}{name:10}{errors} errors, {fixed} fixed, {broken} broken: {net:.1%}")
+    for title, lines in clean.items():
+        words = sum(len(line.split()) for line in lines)
+        ours = sum(len(predictor.corrections(line)) for line in lines)
+        theirs = tally(systems["SymSpell"], zip(lines, lines, strict=True))[2]
+        print(f"clean {title}: {words} words, {ours} changed by burstlm and {theirs} by SymSpell")
+    spaced = misspaced(mixed)
+    restored = sum(predictor.correct(typed) == meant for typed, meant in spaced)
+    print(f"misplaced spaces: {restored} of {len(spaced)} sentences restored")
+    for title, lines in {"Holbrook": [typed for typed, _ in pairs], **clean}.items():
+        for before in ("", " ".join(clean["news"][:200]) + "\n"):
+            fresh, seconds = burstlm.Predictor(), []
+            fresh.correct("Warm teh kernels.", before=before)
+            for line in lines[:600]:
+                start = time.perf_counter()
+                fresh.correct(line, before=before)
+                seconds.append(time.perf_counter() - start)
+            median, slow, worst = np.percentile(seconds, [50, 99, 100]) * 1000
+            title += ", after a document" * bool(before)
+            print(f"{title}: median {median:.1f} ms, 99% {slow:.1f} ms, slowest {worst:.1f} ms")
+
+
+def tune(data, nltk, steps=(0.4, 0.2)):
+    """Coordinate ascent. A word broken in clean text counts three times."""
+    draft = Draft(burstlm.Predictor().language, None)
+    clean = [line for lines in clean_texts(data, nltk, "dev", 120).values() for line in lines]
+    sets = [holbrook(data)[:TUNING_LINES], mistyped(clean[::3]), [(line, line) for line in clean]]
+
+    def gain(values):
+        edits = Costs(*values[: len(Costs._fields)])
+        changes = Corrector(draft, Settings(edits, *values[len(edits) :])).changes
+        rows = [tally(lambda text: applied(text, changes(text, "", False)), each) for each in sets]
+        return sum(fixed - broken for _, fixed, broken in rows) - 2 * rows[2][2], rows
+
+    names, best = Costs._fields + Settings._fields[1:], [*Costs(), *Settings()[1:]]
+    most, _ = gain(best)
+    for step in steps:
+        for place in reversed(range(len(best))):
+            size = step * (1 if best[place] > 1.2 else 0.5 if best[place] > 0.3 else 0.2)
+            for change in (size, -size):
+                tried = [*best[:place], round(best[place] + change, 2), *best[place + 1 :]]
+                score, rows = gain(tried)
+                if score > most + 1:  # One word is no evidence.
+                    best, most = tried, score
+                    print(names[place], best[place], rows, flush=True)
+                    break
+
+
+if __name__ == "__main__":
+    parser = arguments(__doc__)
+    parser.add_argument("nltk", type=Path, help="the nltk_data folder")
+    parser.add_argument("--tune", action="store_true", help="search for better settings")
+    given = parser.parse_args()
+    (tune if given.tune else report)(given.data, given.nltk)

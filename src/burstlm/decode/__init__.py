@@ -1,0 +1,1 @@
+"""The noisy-channel decoder, which keypads, spelling and rescoring share."""

@@ -1,0 +1,1 @@
+"""Ways in which typing hides the words that were meant: shared keys, and misspellings."""
