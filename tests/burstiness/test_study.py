@@ -113,6 +113,11 @@ def test_adaptation_falls_as_the_history_grows():
     assert table["a"][2] == sum("w2" in set.intersection(*halves(text, 0.25)) for text in corpus)
 
 
+def test_a_history_longer_than_the_document_is_refused():
+    with pytest.raises(BurstlmError, match=r"0\.05 to 0\.95"):
+        Study(["a b", "c d"]).by_frequency(5)
+
+
 def test_groups_sum_their_members(tmp_path):
     listing = tmp_path / "days.txt"
     listing.write_bytes("\ufeffmonday\r\n\r\n friday \r\nmonday".encode())

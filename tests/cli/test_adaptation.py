@@ -42,6 +42,8 @@ def test_named_words_show_both_methods_and_columns_can_be_chosen(cli, corpora):
     assert all(name in shown for name in ["positive_low", "poisson4", "smoothed_positive"])
     chosen = cli("adaptation", *corpora, "--words", '"25,000", w2', "--columns", "df2,a", "--json")
     assert chosen.json["words"]["25,000"] == {"df2": 0, "a": 0}
+    bare = cli("adaptation", *corpora, "--words", "w2", "--columns", "word", "--json")
+    assert bare.json == {"words": {"w2": {}}}
     assert "positive2" in cli("adaptation", *corpora, "--columns", "nothing").err
 
 

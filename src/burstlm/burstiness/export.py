@@ -49,13 +49,13 @@ def save(columns: Columns, path: PathLike) -> None:
 
 def json_pieces(columns: Columns, keyed: bool = False) -> Iterator[Any]:
     """UTF-8 for a JSON list of rows or, keyed, for an object from first column to the rest."""
-    labels = [f", {_json_text(name)}: " for name in columns]
+    labels = [*(f", {_json_text(name)}: " for name in columns), "}"]
     if keyed:
-        labels[:2] = ", ", ": {" + labels[1][2:]
+        labels[:2] = ", ", ": {" + labels[1].removeprefix(", ")
     else:
-        labels[0] = ", {" + labels[0][2:]
+        labels[0] = ", {" + labels[0].removeprefix(", ")
     yield b"{" if keyed else b"["
-    for number, piece in enumerate(_rows(columns, [*labels, "}"], _json_text, b"null")):
+    for number, piece in enumerate(_rows(columns, labels, _json_text, b"null")):
         yield piece if number else piece[2:]
     yield b"}" if keyed else b"]"
 

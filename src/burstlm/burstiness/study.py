@@ -10,6 +10,7 @@ import numpy as np
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
+from burstlm.base.messages import notify
 from burstlm.burstiness import formulas, smoothing
 from burstlm.burstiness.counts import Counts
 from burstlm.burstiness.expansion import HISTORY_SHARES, Expansion, paired
@@ -54,11 +55,12 @@ class Study:
         reading: Reading = DEFAULT_READING,
     ) -> None:
         require_between("The order", order, 1, LONGEST_TERM)
-        require_between("The history", history, 0.05, 0.95)
-        self.order, self.unit, self.history, self._reading = order, unit, float(history), reading
+        self.order, self.unit, self.history, self._reading = order, unit, _share(history), reading
         tokenizer = tokens if isinstance(tokens, Tokenizer) else Tokenizer(tokens)
         texts = Texts.read(corpus, reference, tokenizer, reading)
         self.texts = texts.stemmed(stem) if stem else texts
+        if unit == "paragraph" and len(texts.corpus.paragraph_starts) == len(texts.corpus.document_starts):
+            notify("No document has a blank line in it, so each counts as one paragraph.")
 
     @property
     def units(self) -> Units:
@@ -123,7 +125,8 @@ class Study:
 
     def by_frequency(self, history: float | None = None) -> Table:
         """As `bins`, with a bin for each doubling of df, a third instance, and the Poisson."""
-        _, ((binned, held_out), *_) = self._counts(self.order, history or self.history, 3)
+        share = self.history if history is None else _share(history)
+        _, ((binned, held_out), *_) = self._counts(self.order, share, 3)
         table = smoothing.held_out_bins(binned, held_out, smoothing.frequency_bins(binned.df(1), 1))
         once, twice = formulas.poisson_tails(table["count"] / binned.documents, 2)
         return Table.of(**table, poisson2=formulas.ratio(twice, once))
@@ -232,6 +235,11 @@ def compare_corpora(
     return Table.labelled(
         "corpus", {name: adaptation(text, names, **settings) for name, text in corpora.items()}
     )
+
+
+def _share(history: float) -> float:
+    require_between("The history", history, 0.05, 0.95)
+    return float(history)
 
 
 def _checked(method: Smoothing) -> Smoothing:

@@ -101,9 +101,12 @@ def check_output(output: Path | None, *inputs: Sequence[str | Path] | None) -> N
 
 def refuse_input(output: Path, *inputs: Sequence[str | Path] | None) -> None:
     given = (Path(path) for paths in inputs for path in paths or ())
-    for path in filter(Path.exists, given) if output.exists() else ():
-        if output.samefile(path) or output.resolve().is_relative_to(path.resolve()):
+    for path in filter(Path.exists, given):
+        inside = output.resolve().is_relative_to(path.resolve())
+        if output.exists() and (inside or output.samefile(path)):
             raise BurstlmError(f"{output} is also being read. Write the result somewhere else.")
+        if inside:
+            notify(f"{output} will be in the corpus's folder. Move it before reading that again.")
 
 
 def print_json_tables(tables: Mapping[str, Any], keyed: bool = False, end: str = "\n") -> None:
