@@ -127,6 +127,21 @@ def test_groups_sum_their_members(tmp_path):
         assert (total["word"], total["a"], total["b"], total["positive"]) == ("(all)", 1, 1, 0.5)
 
 
+@pytest.mark.parametrize("name", ["top.csv", "top.json"])
+def test_a_saved_table_is_a_group_and_its_heading_is_no_member(tmp_path, name):
+    study = Study(["word x word x", "y word"])
+    study.words(["x", "y"]).save(tmp_path / name)
+    assert list(study.groups(tmp_path / name)["word"]) == ["x", "y", "(all)"]
+    (tmp_path / "bare.csv").write_text("x\ny\n")
+    with pytest.raises(BurstlmError, match="no column named word"):
+        study.groups(tmp_path / "bare.csv")
+
+
+def test_members_that_are_one_term_count_once():
+    table = Study(["cat cats", "dog"], stem="english").groups({"pets": ["cat", "cats"]})
+    assert list(table["a"]) == [1, 1, 1]
+
+
 def test_variants_foretell_each_other():
     corpus = ["hostage hostages", "hostage x", "hostages hostages", "host x", "x hostages"]
     table = Study(corpus).variants(["hostage"])

@@ -45,5 +45,6 @@ def _once_for_each_pair(
     first: Indexes, second: Indexes, function: Callable[[Indexes, Indexes], list[Array]]
 ) -> list[Array]:
     """Most of a vocabulary shares a few small counts, and fitting is the slow part."""
-    pairs, places = np.unique(first + 1j * second, return_inverse=True)
-    return [column[places] for column in function(pairs.real, pairs.imag)]
+    base = second.max(initial=0) + 1
+    pairs, places = np.unique(first * base + second, return_inverse=True)
+    return [column[places] for column in function(*np.divmod(pairs, base))]

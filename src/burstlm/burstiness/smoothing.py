@@ -98,8 +98,9 @@ class _Bins:
         self._sums = np.zeros((3, _KEYS, 1 + width))
 
     def add(self, df1: Indexes, df2: Indexes, mass: Array, cells: Array) -> None:
+        columns = np.array([mass, *cells.T], np.float64).T  # Each contiguous, as bincount wants.
         for sums, keys in zip(self._sums, self._keys(df1, df2), strict=True):
-            sums += sum_by(keys, np.column_stack([mass, cells]), _KEYS)
+            sums += sum_by(keys, columns, _KEYS)
 
     def shares(self, df1: Indexes, df2: Indexes) -> Floats:
         # A start above zero keeps every probability so.

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from burstlm.base import threads
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
@@ -59,7 +60,9 @@ class Study:
         tokenizer = tokens if isinstance(tokens, Tokenizer) else Tokenizer(tokens)
         texts = Texts.read(corpus, reference, tokenizer, reading)
         self.texts = texts.stemmed(stem) if stem else texts
-        if unit == "paragraph" and len(texts.corpus.paragraph_starts) == len(texts.corpus.document_starts):
+        if unit == "paragraph" and len(texts.corpus.paragraph_starts) == len(
+            texts.corpus.document_starts
+        ):
             notify("No document has a blank line in it, so each counts as one paragraph.")
 
     @property
@@ -103,7 +106,9 @@ class Study:
         for name in listed(named):
             words = members(named[name], self.texts.corpus.vocabulary, self._reading.encoding)
             table = self.words(words)
-            a, b, c, d = (np.append(table[cell], table[cell].sum()) for cell in "abcd")
+            # With case folded or stems merged, two members can be one term.
+            rows = list({tuple(self.texts.tokens_of(w)): n for n, w in enumerate(words)}.values())
+            a, b, c, d = (np.append(table[cell], table[cell][rows].sum()) for cell in "abcd")
             cells = formulas.contingency(a, b, c, d)
             tables.append(Table.of(group=name, word=[*words, WHOLE_GROUP], **cells))
         return Table.stacked(tables)
@@ -190,7 +195,7 @@ class Study:
         if reference is not None:
             counts = text.count(history, repeats)
             return counts, [(counts, reference.count(history, repeats))]
-        first, second = (half.count(history, repeats) for half in text.halves())
+        first, second = threads.stream(lambda half: half.count(history, repeats), text.halves())
         return first + second, [(first, second), (second, first)]
 
     def _words(self, names: list[str] | None, order: int, method: Smoothing, repeats: int) -> Table:
@@ -204,10 +209,11 @@ class Study:
         # Sorting now, before there are thirty columns to copy, halves the memory.
         rows = np.argsort(-keyword, kind="stable") if names is None else np.arange(len(terms))
         counts = counts.take(terms[rows])
+        one, two = threads.stream(lambda method: method(counts), [method_one, method_two])
         return Table.of(
             word=names or self._units(order)[0].terms.spell(terms[rows]),
-            **method_one(counts),
-            **method_two(counts),
+            **one,
+            **two,
             **{f"smoothed_{name}": rate[rows] for name, rate in smoothed.items()},
             keyword=keyword[rows],
         )

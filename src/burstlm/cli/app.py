@@ -1,5 +1,7 @@
 """The `burstlm` command: its subcommands by task, and how failures are shown."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -89,6 +91,7 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # Collecting Numba's objects at exit would take 0.1 s.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would pipe a legacy code page.
     try:

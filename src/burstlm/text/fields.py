@@ -8,6 +8,10 @@ from burstlm.base.errors import BurstlmError
 USUAL_FIELD, ID_FIELD = "text", "id"
 
 
+class MissingField(BurstlmError):
+    """No record has the field that was asked for."""
+
+
 class Fields:
     """Takes the text and the id from each of one file's records."""
 
@@ -42,9 +46,9 @@ class Fields:
             raise self.not_among(names)
         return column
 
-    def not_among(self, names: Iterable[str]) -> BurstlmError:
+    def not_among(self, names: Iterable[str]) -> MissingField:
         shown = ", ".join(repr(name[:40]) for name in list(names)[:20]) or "none"
-        return BurstlmError(
+        return MissingField(
             f"{self._name} has no field {self.wanted!r}. "
             f"Name the one that holds the text with --text-field. It has: {shown}."
         )
