@@ -68,6 +68,15 @@ def test_good_turing_on_singletons_keeps_everything_possible(order):
     assert min(model.distribution(context).min() for context in ["", "x", "x y", "q"]) > 0
 
 
+@pytest.mark.parametrize("method", [method for method, form in EVERY_FORM if form == "flat"])
+def test_flat_forms_treat_unseen_words_alike(method):
+    lines = random_lines(1, 500, 3000)
+    seen = {ngram[1] for ngram in ngram_counts(lines, 2) if ngram[:-1] == ("w5",)}
+    words = next_words(static(lines, 2, smoothing=Smoothing(method, "flat")), "w5")
+    unseen = [probability for word, probability in words.items() if word not in seen]
+    assert min(unseen) == approx(max(unseen), rel=1e-5)
+
+
 @pytest.mark.parametrize("method, form", EVERY_FORM)
 @pytest.mark.parametrize("cutoffs", [(), (0, 1)])
 def test_every_context_sums_to_one(method, form, cutoffs):

@@ -51,7 +51,7 @@ def filter_json_lines(
         if (wrong := (data[starts] != _OPENING) | (stops - starts == 1)).any():
             raise BurstlmError(
                 f"{file.name}, line {block.lines[wrong][0]}: filter needs one whole JSON object "
-                "on each line. For an array of records, run: jq -c '.[]'"
+                "on each line. Remove anything else or, for an array of records, run: jq -c '.[]'"
             )
         # With a brace at each end of each line, no record can run on into the next.
         if decoder and (data[stops - 1] == _CLOSING).all():

@@ -89,7 +89,7 @@ def _shares(
             unigrams = discounts.good_turing_unigrams(used[0])
             taken = [unigrams and [0.0], *map(discounts.good_turing_discounts, used[1:])]
             by_level, _ = _discounting(taken, _FALLBACK_DISCOUNT)
-            if unigrams:
+            if unigrams and (order == 1 or smoothing.chosen_form != "flat"):
                 by_level[0] = lambda counts, starts: unigrams
             return by_level, {}
         case "katz":
