@@ -26,7 +26,7 @@ def speller(request):
         ("The cat sat on teh mat.", "The cat sat on the mat."),
         ("I want a peace of cake.", "I want a piece of cake."),
         ("They made piece at last.", "They made peace at last."),
-        ('  "Teh  cat\tsat on the matt!"\r\n\r\n', '  "The  cat\tsat on the mat!"\r\n\r\n'),
+        ('  "Teh  cat\tsat on the matt."\r\n\r\n', '  "The  cat\tsat on the mat."\r\n\r\n'),
         ("TEH CAT SAT", "THE CAT SAT"),
         ("I dont know, Mary’s cat", "I don’t know, Mary’s cat"),
         ("We went tothe sto re.", "We went to the store."),
