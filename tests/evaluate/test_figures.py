@@ -109,6 +109,13 @@ def test_different_tokenizers_and_single_models_are_refused(paper):
         burstlm.compare([paper], ["a b"])
 
 
+def test_one_adaptive_model_meets_its_own_ngram():
+    plain = static(documents(20))
+    first, second = burstlm.compare([plain.adapted()], documents(12, seed=1)).known
+    assert first.perplexity == approx(plain.evaluate(documents(12, seed=1)).perplexity_known)
+    assert second.ratio < 1
+
+
 def test_commands(cli, tmp_path):
     test = written(tmp_path / "test.txt", documents(12, seed=1))
     paths = [tmp_path / "one.blm", tmp_path / "two.blm"]

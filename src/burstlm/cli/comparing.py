@@ -42,7 +42,11 @@ Seed = Annotated[int, typer.Option(help="For every random choice.", min=0)]
 
 def compare(
     models: Annotated[
-        list[Path], typer.Argument(metavar="MODEL...", help="Each is compared with the first.")
+        list[Path],
+        typer.Argument(
+            metavar="MODEL...",
+            help="Each is compared with the first, and one adaptive model with its plain n-gram.",
+        ),
     ],
     test: Test,
     static: Annotated[bool, typer.Option("--static", help="The plain n-grams alone.")] = False,

@@ -17,6 +17,7 @@ from burstlm.text.corpus import Corpus
 from burstlm.text.markers import UNKNOWN
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
+from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
 
 
@@ -80,23 +81,35 @@ def compare(
     unseen_words: int | None = None,
     reading: Reading = DEFAULT_READING,
 ) -> Comparison:
-    """Compare each model with the first. A mapping gives them names."""
+    """Compare each model with the first. A mapping gives them names.
+
+    One adaptive model is compared with its own plain n-gram.
+    """
     if not isinstance(models, Mapping):
         models = {f"model {number}": model for number, model in enumerate(models, 1)}
+    if len(models) == 1 and not static:
+        [(name, model)] = models.items()
+        if model.parts.adapter:
+            models = {f"{name}, static": model.without_adaptation(), name: model}
     if len(models) < 2:
         raise BurstlmError("A comparison needs two different models or more. For one, use eval.")
-    (first, reference), *others = models.items()
-    for name, model in others:
-        if model.tokenizer != reference.tokenizer:
-            raise BurstlmError(
-                f"{first} and {name} cut text differently ({signature(asdict(reference.tokenizer))}"
-                f" and {signature(asdict(model.tokenizer))}), so their perplexities measure "
-                "different things. Train them alike, or give both one tokenizer with --tokens, "
-                "--lowercase and --punctuation."
-            )
-    corpus = read_text(text, reference.tokenizer, reading)
+    require_same_tokens({name: model.tokenizer for name, model in models.items()})
+    first = next(iter(models))
+    corpus = read_text(text, models[first].tokenizer, reading)
     entries = {name: Entry.of(model, corpus, reading, static) for name, model in models.items()}
     return compare_entries(entries, first, unseen_words)
+
+
+def require_same_tokens(tokenizers: Mapping[str, Tokenizer]) -> None:
+    (first, reference), *others = tokenizers.items()
+    for name, tokenizer in others:
+        if tokenizer != reference:
+            raise BurstlmError(
+                f"{name} and {first} cut text differently ({signature(asdict(tokenizer))} and "
+                f"{signature(asdict(reference))}), so their perplexities measure different "
+                "things. Train them alike, or give both one tokenizer with --tokens, "
+                "--lowercase and --punctuation."
+            )
 
 
 def compare_entries(

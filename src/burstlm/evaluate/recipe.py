@@ -1,6 +1,6 @@
 """Training on part of a corpus, as `train` would on a file that held only that part."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -25,6 +25,8 @@ class Recipe:
 
     @classmethod
     def of(cls, tokens: Kind | Tokenizer, reading: Reading, options: Mapping[str, Any]) -> "Recipe":
+        if isinstance(options.get("vocabulary"), Iterator):  # Every part must get all of it.
+            options = {**options, "vocabulary": list(options["vocabulary"])}
         return cls(Tokenizer(tokens) if isinstance(tokens, str) else tokens, reading, options)
 
     def read(self, source: Source, purpose: str = "corpus") -> Corpus:

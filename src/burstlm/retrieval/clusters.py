@@ -109,11 +109,11 @@ def _move_documents(
             if cluster != home and gain > most:
                 best, most = cluster, gain
         if best != home and sizes[home] > 1:
-            for cluster, sign in ((np.int64(home), -1), (np.int64(best), 1)):
-                squares[cluster] += 2 * sign * products[cluster] + own_square
-                sizes[cluster] += sign
+            for changed, sign in ((np.int64(home), -1), (np.int64(best), 1)):
+                squares[changed] += 2 * sign * products[changed] + own_square
+                sizes[changed] += sign
                 for entry in range(starts[document], starts[document + 1]):
-                    totals[rows[entry], cluster] += sign * weights[entry]
+                    totals[rows[entry], changed] += sign * weights[entry]
             labels[document] = best
             moved += 1
     return moved
