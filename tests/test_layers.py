@@ -9,7 +9,7 @@ import burstlm
 
 LAYERS = """
 base text ngram retrieval burstiness adapt storage model training toolkit filtering
-decode predict tasks evaluate report compat server cli __main__
+decode predict tasks evaluate classic report compat server cli __main__
 """.split()  # noqa: SIM905
 
 ROOT = Path(burstlm.__file__).parent

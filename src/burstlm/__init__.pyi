@@ -3,6 +3,7 @@ from .burstiness.study import Study as Study
 from .burstiness.study import adaptation as adaptation
 from .burstiness.study import compare_corpora as compare_corpora
 from .burstiness.table import Table as Table
+from .classic.fitting import Classics as Classics
 from .evaluate.comparison import compare as compare
 from .evaluate.crossvalidation import cross_validate as cross_validate
 from .evaluate.domains import compare_domains as compare_domains

@@ -25,6 +25,7 @@ from burstlm.cli import (
     toolkit,
     train,
 )
+from burstlm.cli.classics import classics
 from burstlm.cli.filter import filter_documents
 from burstlm.cli.keystrokes import keystrokes
 from burstlm.cli.terminal import messages_on_stderr
@@ -56,6 +57,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "compare": comparing.compare,
         "cross-validate": comparing.cross_validate,
         "domains": comparing.domains,
+        "classics": classics,
         "smoothers": toolkit.smoothers,
     },
     "Study a corpus": {
