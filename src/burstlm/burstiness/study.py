@@ -82,18 +82,24 @@ class Study:
         *,
         smoothing: Smoothing = "enhanced",
         repeats: int = 3,
+        min_df: int = 0,
     ) -> Table:
-        """Methods 1 and 2 for these words and phrases, or for every term, best keywords first."""
+        """Methods 1 and 2 for these words and phrases, or for every term, best keywords first.
+
+        Terms in fewer than `min_df` documents get no row, but still count in the smoothing.
+        """
+        require_between("The least df", min_df, 0, 2**31)
         require_between("The number of repeats", repeats, 2, 20)
         if words is None:
-            return self._words(None, self.order, smoothing, repeats)
+            return self._words(None, self.order, smoothing, repeats, max(min_df, 1))
         names = np.array(listed(words), object)
         orders = np.array([len(self.texts.tokens_of(name)) for name in names])
         tables = [
             self._words(names[orders == order].tolist(), order, smoothing, repeats)
             for order in np.unique(orders).tolist()
         ]
-        return Table.stacked(tables).take(np.argsort(np.argsort(orders, kind="stable")))
+        table = Table.stacked(tables).take(np.argsort(np.argsort(orders, kind="stable")))
+        return table.take(table["df1"] >= min_df)
 
     def groups(self, groups: Iterable[PathLike] | Mapping[str, Iterable[str]]) -> Table:
         """Method 1 for each member of each group, and for the sum of their tables.
@@ -198,10 +204,14 @@ class Study:
         first, second = threads.stream(lambda half: half.count(history, repeats), text.halves())
         return first + second, [(first, second), (second, first)]
 
-    def _words(self, names: list[str] | None, order: int, method: Smoothing, repeats: int) -> Table:
+    def _words(
+        self, names: list[str] | None, order: int, method: Smoothing, repeats: int, min_df: int = 1
+    ) -> Table:
         counts, pairs = self._counts(order, self.history, repeats)
         smoother = smoothing.fit(_checked(method), counts, pairs)
-        terms = np.flatnonzero(counts.df(1)) if names is None else self._find(names, order)
+        terms = (
+            np.flatnonzero(counts.df(1) >= min_df) if names is None else self._find(names, order)
+        )
         smoothed = smoothing.smoothed_rates(smoother, counts.take(terms))
         keyword = np.where(
             counts.df(1)[terms] > 0, smoothed["positive"] - smoothed["prior"], np.nan
@@ -225,10 +235,13 @@ def adaptation(
     *,
     smoothing: Smoothing = "enhanced",
     repeats: int = 3,
+    min_df: int = 0,
     **settings: Any,
 ) -> Table:
     """Church's table for these words and phrases, or for every word. `settings` are `Study`'s."""
-    return Study(corpus, **settings).words(words, smoothing=smoothing, repeats=repeats)
+    return Study(corpus, **settings).words(
+        words, smoothing=smoothing, repeats=repeats, min_df=min_df
+    )
 
 
 def compare_corpora(

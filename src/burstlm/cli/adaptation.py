@@ -106,8 +106,8 @@ def adaptation(
         elif shares:
             table = study.history_shares(names)
         else:
-            table = study.words(names, smoothing=smoothing, repeats=repeats)
-        if min_df:
+            table = study.words(names, smoothing=smoothing, repeats=repeats, min_df=min_df)
+        if min_df and any(others):
             df = table["df1"] if "df1" in table else table["a"] + table["b"] + table["c"]
             table = table.take(df >= min_df)
         if sort or lowest:
