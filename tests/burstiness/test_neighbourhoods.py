@@ -120,6 +120,13 @@ def test_a_misleading_history_loses_and_neighbours_help_on_the_whole():
     assert result.summary["loss"] < result.summary["loss_history"] < result.summary["loss_prior"]
 
 
+@pytest.mark.parametrize("size", [12, 60])
+def test_neighbours_that_tell_nothing_cost_next_to_nothing(size):
+    corpus, training = (stories(seed, size, topics=1, sentences=60) for seed in (8, 9))
+    summary = Study(corpus, training).experiment().summary
+    assert summary["loss"] < 1.02 * summary["loss_history"]
+
+
 def test_the_rates_of_a_test_document_do_not_depend_on_the_others():
     alone, together = (Study(text, REFERENCE).experiment() for text in (CORPUS[:1], CORPUS))
     assert next(alone.documents.rows()) == approx(next(together.documents.rows()))

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from burstlm.base.arrays import Array, Floats
+from burstlm.base.arrays import Array, Floats, Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.burstiness import formulas
 from burstlm.burstiness.counts import Counts
 from burstlm.burstiness.expansion import paired
 from burstlm.burstiness.neighbourhoods import HISTORY, NEIGHBOURHOOD, OTHERWISE, Collection
-from burstlm.burstiness.smoothing import Fold, HeldOut, method_one_cells, remainder
+from burstlm.burstiness.smoothing import HeldOut, frequency_bins, smoothed_rates, sum_by
 from burstlm.burstiness.table import Table
 from burstlm.burstiness.units import Units
 from burstlm.retrieval.bags import Bags
@@ -21,6 +21,9 @@ from burstlm.text.markers import FIRST_WORD
 
 BIG = 1.0
 """The bits per word type that make a big winner or a big loser."""
+
+_BINS = 4 * 33  # Four levels of repetition for each octave of df.
+_UNLIFTED = 5  # How many hits a bin needs before it counts for as much as a lift of one.
 
 LOSSES = ("loss_baseline", "loss_prior", "loss_history", "loss")
 
@@ -62,17 +65,34 @@ class Experiment:
 def learn_rates(
     training: Units, history: float, k: int, method: Weighting
 ) -> tuple[Counts, dict[str, Floats]]:
-    """The counts of `training`, and each term's smoothed chances of being in a test part."""
+    """The counts of `training`, and each term's smoothed chances of being in a test part.
+
+    Neighbourhood and otherwise are the term's -adapt, with its odds lifted by as much as like
+    terms beat their -adapt when each half was searched for the other. A term's own e and f would
+    mislead: one that is in a single half is often a neighbour there, and can never be a hit.
+    """
     parts = [other.expand(half, history, k, method) for half, other in paired(training)]
-    folds = []
-    for part, other in zip(parts, reversed(parts), strict=True):
-        (a, b, c), (e, f) = method_one_cells(part.counts).T, part.cells().T
-        cells = np.column_stack([a, b, e, f, c - e])
-        folds.append(Fold(other.counts, cells, part.counts.documents))
-    counts = parts[0].counts + parts[1].counts
-    smoothed = HeldOut(folds).smooth(counts, folds[0].cells + folds[1].cells)
-    (a, b, e, f, g), h = smoothed.T, remainder(smoothed, counts.documents)
-    return counts, formulas.rates(a, b, e + g, f + h) | formulas.neighbourhood_rates(e, f, g, h)
+    first, second = (part.counts for part in parts)
+    smoother = HeldOut([(first, second), (second, first)])
+    sums = np.full((_BINS, 4), float(_UNLIFTED))
+    for part, searched in zip(parts, (second, first), strict=True):
+        e, f = part.cells().T
+        g, h = part.counts.c - e, part.counts.d - f
+        chance = smoothed_rates(smoother, searched)["negative"]
+        hits_and_expected = np.column_stack([e, g, (e + f) * chance, (g + h) * chance])
+        sums += sum_by(_bins(searched, len(training)), hits_and_expected, _BINS)
+    counts = first + second
+    rates = smoothed_rates(smoother, counts)
+    lifts = (sums[:, :2] / sums[:, 2:])[_bins(counts, len(training))].T
+    near, otherwise = lifts * rates["negative"] / (1 + (lifts - 1) * rates["negative"])
+    return counts, rates | {"neighbourhood": near, "otherwise": otherwise}
+
+
+def _bins(counts: Counts, training_size: int) -> Indexes:
+    """By df2 / df1, and by the df that a term would have in half of the training collection."""
+    df = np.ceil(counts.df(1) * (training_size / 2 / counts.documents)).astype(np.int64)
+    repeated = np.rint(3 * counts.df(2) / np.maximum(counts.df(1), 1)).astype(np.int64)
+    return 4 * frequency_bins(df, 1) + repeated
 
 
 def run_experiment(

@@ -9,7 +9,7 @@ from burstlm.base import threads
 from burstlm.base.arrays import Array, Floats, Ids, Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.kernel import kernel
-from burstlm.burstiness.smoothing import fit, smoothed_rates
+from burstlm.burstiness.smoothing import HeldOut, smoothed_rates
 from burstlm.burstiness.table import Table
 from burstlm.burstiness.units import Units
 from burstlm.retrieval.bags import chunk_starts
@@ -70,7 +70,7 @@ def _evidence(documents: Units, window: int) -> Floats:
     chunks = replace(documents, starts=starts, documents=np.arange(len(starts) - 1))
     first, second = (half.count() for half in chunks.halves())
     counts = first + second
-    rates = smoothed_rates(fit("enhanced", counts, [(first, second), (second, first)]), counts)
+    rates = smoothed_rates(HeldOut([(first, second), (second, first)]), counts)
     return np.log2(
         np.column_stack([rates["negative"], rates["positive"]]) / rates["prior"][:, None]
     )

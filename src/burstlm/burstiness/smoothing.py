@@ -1,7 +1,6 @@
 """Smoothing tables of rare terms by what happens to other terms that look like them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -21,15 +20,6 @@ BIN_WEIGHT = {"enhanced": 30.0, "deleted-interpolation": 15.0, "good-turing": 20
 _WIDER_BIN_WEIGHT = 20
 _EXACT_UP_TO = 10
 _KEYS = 2048
-
-
-@dataclass(frozen=True)
-class Fold:
-    """Counts that put terms in bins, and the same terms' cells in other documents."""
-
-    binned: Counts
-    cells: Array
-    documents: int
 
 
 def method_one_cells(counts: Counts) -> Array:
@@ -93,9 +83,9 @@ def good_turing_bins(counts: Counts) -> Table:
 class _Bins:
     """Cells per unit of df in nested bins. A bin with little in it leans on the next wider."""
 
-    def __init__(self, enhanced: bool, width: int) -> None:
+    def __init__(self, enhanced: bool) -> None:
         self._enhanced = enhanced
-        self._sums = np.zeros((3, _KEYS, 1 + width))
+        self._sums = np.zeros((3, _KEYS, 4))  # By width of bin and key: df, a, b and c.
 
     def add(self, df1: Indexes, df2: Indexes, mass: Array, cells: Array) -> None:
         columns = np.array([mass, *cells.T], np.float64).T  # Each contiguous, as bincount wants.
@@ -104,7 +94,7 @@ class _Bins:
 
     def shares(self, df1: Indexes, df2: Indexes) -> Floats:
         # A start above zero keeps every probability so.
-        shares = np.full((1, self._sums.shape[2] - 1), 0.25)
+        shares = np.full((1, 3), 0.25)
         weights = (1, _WIDER_BIN_WEIGHT, _WIDER_BIN_WEIGHT)
         for sums, keys, weight in zip(self._sums, self._keys(df1, df2), weights, strict=True):
             shares = (sums[keys, 1:] + weight * shares) / (sums[keys, :1] + weight)
@@ -123,36 +113,37 @@ class _Bins:
 class HeldOut(_Bins):
     """Deleted interpolation: a term's own cells, mixed with what its bin did in other documents."""
 
-    def __init__(self, folds: Sequence[Fold], enhanced: bool = True) -> None:
-        super().__init__(enhanced, folds[0].cells.shape[1])
+    def __init__(self, pairs: Sequence[tuple[Counts, Counts]], enhanced: bool = True) -> None:
+        """Each pair is counts to bin by, and counts of other documents."""
+        super().__init__(enhanced)
         self.bin_weight = BIN_WEIGHT["enhanced" if enhanced else "deleted-interpolation"]
-        for fold in folds:
-            df1, df2 = fold.binned.df(1), fold.binned.df(2)
-            seen = (df1 > 0) | fold.cells.any(axis=1)
-            scaled = fold.cells[seen] * (fold.binned.documents / fold.documents)
+        for binned, other in pairs:
+            df1, df2 = binned.df(1), binned.df(2)
+            seen = (df1 > 0) | (other.df(1) > 0)
+            scaled = method_one_cells(other)[seen] * (binned.documents / other.documents)
             self.add(df1[seen], df2[seen], np.maximum(df1[seen], 1), scaled)
 
-    def smooth(self, counts: Counts, cells: Array) -> Floats:
+    def smooth(self, counts: Counts) -> Floats:
         """The cells to expect in as many new documents as `counts` came from."""
         df = counts.df(1)[:, None]
         expected = self.shares(counts.df(1), counts.df(2)) * np.maximum(df, 1)
-        return (df * cells + self.bin_weight * expected) / (df + self.bin_weight)
+        return (df * method_one_cells(counts) + self.bin_weight * expected) / (df + self.bin_weight)
 
 
 class GoodTuring(_Bins):
     """Leave one document out: what it holds of terms with df + 1 is the forecast for df."""
 
     def __init__(self, counts: Counts) -> None:
-        super().__init__(enhanced=False, width=3)
+        super().__init__(enhanced=False)
         self.bin_weight = BIN_WEIGHT["good-turing"]
         seen = counts.df(1) > 0
         df = counts.df(1)[seen]
         self.add(df - 1, df, df, method_one_cells(counts)[seen])
         self._discounts = np.array(good_turing_discounts(df) or [0.0])
 
-    def smooth(self, counts: Counts, cells: Array) -> Floats:
+    def smooth(self, counts: Counts) -> Floats:
         """As `HeldOut.smooth`, but NaN for an unseen term: how many of those exist is unknown."""
-        return self.adjusted(counts.df(1), cells)
+        return self.adjusted(counts.df(1), method_one_cells(counts))
 
     def adjusted(self, df: Indexes, cells: Array) -> Floats:
         """Simple Good-Turing's df*, shared out as a term's own cells and its bin's are."""
@@ -164,19 +155,12 @@ class GoodTuring(_Bins):
 def fit(
     method: Smoothing, counts: Counts, pairs: Sequence[tuple[Counts, Counts]]
 ) -> HeldOut | GoodTuring:
-    """A smoother of method 1. Each pair is counts to bin by, and counts of other documents."""
     if method == "good-turing":
         return GoodTuring(counts)
-    folds = [Fold(binned, method_one_cells(other), other.documents) for binned, other in pairs]
-    return HeldOut(folds, enhanced=method == "enhanced")
-
-
-def remainder(cells: Floats, documents: int) -> Floats:
-    """The documents in none of the smoothed cells: at least a half, so that nothing is certain."""
-    return np.maximum(documents - cells.sum(axis=1), 0.5)
+    return HeldOut(pairs, enhanced=method == "enhanced")
 
 
 def smoothed_rates(smoother: HeldOut | GoodTuring, counts: Counts) -> dict[str, Floats]:
-    cells = smoother.smooth(counts, method_one_cells(counts))
-    a, b, c = cells.T
-    return formulas.rates(a, b, c, remainder(cells, counts.documents))
+    a, b, c = smoother.smooth(counts).T
+    d = np.maximum(counts.documents - a - b - c, 0.5)  # Never zero, so that nothing is certain.
+    return formulas.rates(a, b, c, d)

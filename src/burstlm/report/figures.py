@@ -192,7 +192,7 @@ def _sizes(findings: Findings) -> Figure:
     table = findings.holders
     _line(strata, table["holders"], table["neighbourhood"], "Counted", _ORANGE)
     _line(strata, table["holders"], table["expected"], "From frequency alone", _GREY)
-    strata.xaxis.set_major_locator(MaxNLocator(integer=True))
+    strata.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     strata.set(xlabel="Near documents that hold the word", ylabel="Pr(word in test)")
     strata.legend()
     return figure

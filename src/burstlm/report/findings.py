@@ -64,9 +64,10 @@ class Findings:
 
 
 def _contrast(words: Table) -> Table:
-    """The best keyword, and the least bursty word that is about as frequent."""
+    """The best keyword with a letter in it, and the least bursty word that is about as frequent."""
     if not words.height:
         raise BurstlmError("No sentence is long enough to hold an n-gram. Use a lower --order.")
-    best = words["count"][0]
+    first = next((row for row, word in enumerate(words["word"]) if any(map(str.isalpha, word))), 0)
+    best = words["count"][first]
     alike = np.flatnonzero((words["count"] >= best / 1.25) & (words["count"] <= best * 1.25))
-    return words.take(np.unique([0, alike[-1]]))
+    return words.take(np.unique([first, alike[-1]]))
