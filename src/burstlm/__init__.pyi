@@ -1,4 +1,6 @@
 from .base.errors import BurstlmError as BurstlmError
+from .base.memory import memory_limit as memory_limit
+from .base.urls import Url as Url
 from .burstiness.study import Study as Study
 from .burstiness.study import adaptation as adaptation
 from .burstiness.study import compare_corpora as compare_corpora
@@ -18,6 +20,8 @@ from .predict.predictor import Predictor as Predictor
 from .predict.profile import Profile as Profile
 from .predict.suggestions import Suggestion as Suggestion
 from .report.page import write_report as write_report
+from .tally.counts import Counts as Counts
+from .tally.counts import load_counts as load_counts
 from .text.reading import Reading as Reading
 from .text.tokenizer import Tokenizer as Tokenizer
 from .toolkit import compact as compact

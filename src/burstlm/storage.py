@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from burstlm.base import container
+from burstlm.base import container, memory
 from burstlm.base.arrays import Array
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike, require_writable
 from burstlm.base.messages import notify, progress
+from burstlm.base.urls import as_path, is_url, location
 from burstlm.ngram.compact.levels import PackedLevel
 from burstlm.ngram.trie import Level, Trie
 from burstlm.text.markers import FIRST_WORD
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from burstlm.adapt.adapter import Adapter
 
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz|zst))?$")
+COUNTS_KIND = "counts"
+"""In the settings of a container that is not a model."""
 _ARPA_TOKENIZER = Tokenizer("whitespace")
 
 
@@ -43,13 +46,14 @@ class Parts:
         return {"tokenizer": asdict(self.tokenizer), "training": self.settings}
 
     def checksum(self) -> str:
-        return container.content_checksum(self.description(), self.sections())
+        with memory.limit_of(*self.trie.sections().values()):
+            return container.content_checksum(self.description(), self.sections())
 
 
 class Stored(NamedTuple):
     """The file that a model is mapped from."""
 
-    path: Path
+    path: PathLike
     checksum: str
 
 
@@ -65,13 +69,14 @@ def is_arpa_output(path: PathLike) -> bool:
 
 
 def write_parts(path: PathLike, parts: Parts) -> None:
-    if not is_arpa_output(path):
-        with progress("Saving"):
-            container.write_container(path, parts.description(), parts.sections())
-        return
-    from burstlm.ngram.arpa.writing import write_arpa
+    with memory.limit_of(*parts.trie.sections().values()):
+        if not is_arpa_output(path):
+            with progress("Saving"):
+                container.write_container(path, parts.description(), parts.sections())
+            return
+        from burstlm.ngram.arpa.writing import write_arpa
 
-    write_arpa(path, parts.vocabulary, parts.trie)
+        write_arpa(path, parts.vocabulary, parts.trie)
     if parts.adapter:
         notify(f"ARPA holds the plain n-gram alone: {path} does not adapt.")
     if parts.tokenizer != _ARPA_TOKENIZER:
@@ -81,13 +86,15 @@ def write_parts(path: PathLike, parts: Parts) -> None:
 
 
 def read_parts(path: PathLike) -> tuple[Parts, Stored | None]:
-    if not Path(path).exists() or Path(path).is_dir():
+    file = as_path(path)
+    if not file.exists() or file.is_dir():
         raise BurstlmError(f"{path}: there is no such model file. Check the path.")
-    if Path(path).is_file() and (Path(path).suffix == ".blm" or container.is_container(path)):
-        return _read_container(path)
+    if file.is_file() and (file.suffix == ".blm" or container.is_container(path)):
+        return read_model_file(path)
     from burstlm.ngram.arpa.reading import read_arpa
 
-    return Parts(*read_arpa(path), _ARPA_TOKENIZER, {"source": "arpa"}), None
+    with memory.memory_limit():
+        return Parts(*read_arpa(path), _ARPA_TOKENIZER, {"source": "arpa"}), None
 
 
 def reopen_parts(stored: Stored) -> Parts:
@@ -97,11 +104,13 @@ def reopen_parts(stored: Stored) -> Parts:
     return parts
 
 
-def _read_container(path: PathLike) -> tuple[Parts, Stored]:
-    content = container.read_container(path)
+def read_model_file(path: PathLike, copy: bool = False) -> tuple[Parts, Stored]:
+    content = container.read_container(path, copy)
+    if content.settings.get("kind") == COUNTS_KIND:
+        raise BurstlmError(f"{path} holds counts. To make a model of them, use train.")
     try:
         trie = _checked_trie(container.sections_under("ngrams", content.sections))
-        vocabulary = _checked_vocabulary(content.sections["vocabulary"], trie.sizes[0])
+        vocabulary = checked_vocabulary(content.sections["vocabulary"], trie.sizes[0])
         tokenizer = Tokenizer(**content.settings["tokenizer"])
         adapter = _checked_adapter(container.sections_under("adapt", content.sections), trie)
         parts = Parts(vocabulary, trie, tokenizer, dict(content.settings["training"]), adapter)
@@ -109,7 +118,7 @@ def _read_container(path: PathLike) -> tuple[Parts, Stored]:
         raise container.damaged(path, f"it lacks {error}") from error
     except (ValueError, TypeError) as error:
         raise container.damaged(path, str(error).rstrip(".")) from error
-    return parts, Stored(Path(path).resolve(), content.checksum)
+    return parts, Stored(location(path) if is_url(path) else Path(path).resolve(), content.checksum)
 
 
 def _checked_adapter(sections: dict[str, Array], trie: Trie) -> "Adapter | None":
@@ -134,7 +143,7 @@ def _checked_trie(sections: dict[str, Array]) -> Trie:
     )
 
 
-def _checked_vocabulary(text: Array, size: int) -> Vocabulary:
+def checked_vocabulary(text: Array, size: int) -> Vocabulary:
     if text.dtype == np.uint8 and text.ndim == 1:
         text.tobytes().decode()
         vocabulary = Vocabulary(text)

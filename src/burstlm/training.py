@@ -1,30 +1,41 @@
 """From text to a model."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from burstlm.adapt.texts import Text
+from burstlm.base import memory as budgets
 from burstlm.base.arrays import Ids
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.files import PathLike
-from burstlm.base.messages import quietly
+from burstlm.base.messages import notify, quietly
 from burstlm.model import Model, read_text
-from burstlm.ngram.counting import count_ngrams
+from burstlm.ngram import counting
 from burstlm.ngram.smoothing.methods import checked_smoothing, smooth
 from burstlm.ngram.smoothing.settings import Method, Smoothing
-from burstlm.ngram.trie import MAX_ORDER, Trie
+from burstlm.ngram.trie import Trie
 from burstlm.storage import Parts
-from burstlm.text.corpus import VocabularyLimits, read_corpus
+from burstlm.tally.consistency import require_consistent
+from burstlm.tally.counts import Counts, documents_in, in_vocabulary, load_counts, sum_of, summed
+from burstlm.tally.gathering import Earlier, counts_of, require_order, settled, sorted_out
+from burstlm.text.corpus import Corpus, VocabularyLimits, read_corpus
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Kind, Tokenizer
+from burstlm.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from burstlm.adapt.adapter import Adapter
 
 
 def train(
-    corpus: Source,
-    order: int = 5,
+    corpus: Source | Earlier | None = None,
+    order: int | None = None,
     *,
-    tokens: Kind | Tokenizer = "text",
+    tokens: Kind | Tokenizer | None = None,
     smoothing: Method | Smoothing = "kneser-ney",
     static: bool = False,
     dev: Source | None = None,
@@ -33,43 +44,127 @@ def train(
     vocabulary_size: int | None = None,
     min_count: int = 1,
     reading: Reading = DEFAULT_READING,
+    counts: Earlier = (),
+    memory: budgets.Size | None = None,
+    temp_dir: PathLike | None = None,
 ) -> Model:
-    """Train on a path, on several, or on any iterable of documents. See docs/training.md."""
-    if not 1 <= order <= MAX_ORDER:
-        raise BurstlmError(f"The order is {order}. Give 1 to {MAX_ORDER}.")
+    """Train on a path, on several, or on any iterable of documents. See docs/training.md.
+
+    The order is 5 and the tokenizer "text", unless they are given or earlier `counts` have others.
+    """
+    require_order(order)
     require_at_least(0, seed=seed)
-    method = checked_smoothing(smoothing, order)
-    tokenizer = Tokenizer(tokens) if isinstance(tokens, str) else tokens
-    min_count = max(min_count, method.cutoff(0) + 1)
-    limits = VocabularyLimits(vocabulary, vocabulary_size, min_count)
-    held_out = None if dev is None else read_text(dev, tokenizer, reading, purpose="dev text")
-    text = read_corpus(corpus, tokenizer, reading, limits)
-    if not len(text.tokens):
+    text, earlier = sorted_out(corpus, counts)
+    with budgets.memory_limit(memory, temp_dir):
+        loaded = [
+            each if isinstance(each, Counts) else load_counts(each, reading.encoding)
+            for each in earlier
+        ]
+        order, tokenizer = settled(
+            loaded, order, Tokenizer(tokens) if isinstance(tokens, str) else tokens
+        )
+        method = checked_smoothing(smoothing, order)
+        limits = VocabularyLimits(vocabulary, vocabulary_size, max(min_count, method.cutoff(0) + 1))
+        return Trainer(order, tokenizer, method, static, dev, seed, limits, reading).train(
+            text, loaded
+        )
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """`train`'s settings, checked and complete."""
+
+    order: int
+    tokenizer: Tokenizer
+    method: Smoothing
+    static: bool
+    dev: Source | None
+    seed: int
+    limits: VocabularyLimits
+    reading: Reading
+
+    def train(
+        self, source: Source | None, earlier: Sequence[Counts], counted: bool = False
+    ) -> Model:
+        """`counted` says that the text is already among the earlier counts."""
+        held_out = None
+        if self.dev is not None:
+            held_out = read_text(self.dev, self.tokenizer, self.reading, purpose="dev text")
+        learns_weights = self.method.method == "jelinek-mercer" and self.method.weights is None
+        deletes = learns_weights and held_out is None
+        if deletes and source is None:
+            raise BurstlmError("Jelinek-Mercer's weights need text. Give --dev or --weights.")
+        text = None
+        if source is not None and (deletes or not self.static or not counted):
+            limits = None if earlier else self.limits
+            text = read_corpus(source, self.tokenizer, self.reading, limits, named=False)
+        words, counts, described = self._count(text, earlier, counted)
+        text = text.reindexed(words) if text and (deletes or not self.static) else None
+        dev = held_out.reindexed(words).tokens if held_out else None
+        trie, smoothed = smooth(
+            counts, self.method, text.tokens if text else np.zeros(0, np.int32), dev
+        )
+        del counts
+        limits_used = {
+            "listed": self.limits.words is not None,
+            "size": self.limits.size,
+            "min_count": self.limits.min_count,
+        }
+        settings = {**smoothed, "vocabulary_limits": limits_used, "corpus": described}
+        parts = Parts(words, trie, self.tokenizer, settings)
+        if self.static:
+            return Model(parts)
+        adapter = self._adapter(parts, text, held_out)
+        return Model(replace(parts, settings={**settings, "seed": self.seed}, adapter=adapter))
+
+    def _count(
+        self, text: Corpus | None, earlier: Sequence[Counts], counted: bool
+    ) -> tuple[Vocabulary, counting.Counts, dict[str, Any]]:
+        if text and not earlier:
+            size, documents = len(text.tokens), text.document_count
+            _require_words(size)
+            counts = counting.count_ngrams(text.tokens, len(text.vocabulary), self.order)
+            return text.vocabulary, counts, {"tokens": size, "documents": documents}
+        parts = [*earlier]
+        if text and not counted:
+            parts.append(counts_of(text, self.order, self.tokenizer))
+        _require_words(size := sum(part.tokens for part in parts))
+        if self.limits == VocabularyLimits():
+            words, growth = summed(parts, self.order)
+        else:
+            whole = sum_of(parts, self.order)
+            listed = self.limits.listed(self.tokenizer, self.reading.encoding)
+            words = self.limits.applied(whole.words, whole.tree.occurrences[0], listed)
+            growth = in_vocabulary(whole, words)
+        counts = counting.join_branches(growth)
+        if documents_in(parts) is None:
+            require_consistent(counts, words)
+        return words, counts, {"tokens": size, "documents": documents_in(parts)}
+
+    def _adapter(self, parts: Parts, text: Corpus | None, held_out: Corpus | None) -> "Adapter":
+        from burstlm.adapt.fitting import fit_adapter
+
+        words, trie = parts.vocabulary, parts.trie
+        dev = held_out.reindexed(words).tokens if held_out else None
+
+        def estimate(part: Ids) -> Trie:
+            with quietly():
+                counts = counting.count_ngrams(part, len(words), self.order)
+                return smooth(counts, self.method, part, dev)[0]
+
+        if text is None:
+            notify(
+                "Counts have no documents to learn from, so the model adapts by its caches alone."
+            )
+        whole = (
+            Text(text.tokens, text.document_starts)
+            if text
+            else Text(np.zeros(0, np.int32), np.zeros(1, np.int64))
+        )
+        dev_text = Text.of(held_out, words) if held_out else None
+        return fit_adapter(whole, words.words, trie, estimate, dev_text, self.seed)
+
+
+def _require_words(tokens: int) -> None:
+    if not tokens:
         raise BurstlmError("The corpus has no words. Check its path and its format.")
-    dev_tokens = held_out.reindexed(text.vocabulary).tokens if held_out else None
-
-    def estimate(part: Ids) -> tuple[Trie, dict[str, Any]]:
-        return smooth(count_ngrams(part, len(text.vocabulary), order), method, part, dev_tokens)
-
-    trie, smoothed = estimate(text.tokens)
-    settings = {
-        **smoothed,
-        "vocabulary_limits": {
-            "listed": vocabulary is not None,
-            "size": vocabulary_size,
-            "min_count": min_count,
-        },
-        "corpus": {"tokens": len(text.tokens), "documents": text.document_count},
-    }
-    if static:
-        return Model(Parts(text.vocabulary, trie, tokenizer, settings))
-    from burstlm.adapt.fitting import fit_adapter
-
-    def estimate_again(part: Ids) -> Trie:
-        with quietly():
-            return estimate(part)[0]
-
-    whole = Text(text.tokens, text.document_starts)
-    dev_text = Text.of(held_out, text.vocabulary) if held_out else None
-    adapter = fit_adapter(whole, text.vocabulary.words, trie, estimate_again, dev_text, seed)
-    return Model(Parts(text.vocabulary, trie, tokenizer, {**settings, "seed": seed}, adapter))

@@ -15,6 +15,7 @@ from ngram.arpa_samples import M, arpa_text, random_ngrams, reference_score, som
 from pytest import approx
 
 import burstlm
+from burstlm.base import arrays
 from burstlm.base.errors import BurstlmError
 from burstlm.ngram.arpa import growing, reading
 from burstlm.ngram.arpa.reading import parse_arpa, read_arpa
@@ -213,7 +214,7 @@ def schedule(request, monkeypatch):
         monkeypatch.setattr(reading, "_BLOCKS_PER_BATCH", 3)
         monkeypatch.setattr(growing, "_BUCKET_SIZE", 7)
     if request.param == "wide keys":
-        monkeypatch.setattr(growing, "_KEY_BITS", 0)
+        monkeypatch.setattr(arrays, "KEY_BITS", 0)
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 5, 9])

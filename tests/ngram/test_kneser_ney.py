@@ -8,7 +8,7 @@ from reference import KneserNey, next_words, ngram_counts, random_lines, static
 
 import burstlm
 from burstlm.base import arrays, threads
-from burstlm.ngram import counting
+from burstlm.ngram import branches, counting
 from burstlm.text.corpus import read_corpus
 
 
@@ -136,7 +136,7 @@ def test_schedule_and_integer_width_change_nothing(monkeypatch, thread_count):
     expected = static(lines, 4).checksum
     monkeypatch.setenv("BURSTLM_THREADS", thread_count)
     monkeypatch.setattr(threads, "RANGE_SIZE", 37)
-    monkeypatch.setattr(counting, "_POSITIONS_PER_RANGE", 50)
+    monkeypatch.setattr(branches, "_LOAD_PER_BRANCH", 50)
     monkeypatch.setattr(arrays, "NARROW_LIMIT", 100)
     assert static(lines, 4).checksum == expected
 

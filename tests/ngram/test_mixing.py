@@ -7,7 +7,7 @@ from reference import lacking_suffixes, listed, markov_lines, next_words, static
 
 import burstlm
 from burstlm.base import threads
-from burstlm.ngram import mixing, union
+from burstlm.ngram import branches, mixing
 from burstlm.ngram.scoring import score_rows
 from burstlm.text.markers import UNKNOWN
 
@@ -77,7 +77,7 @@ def test_ranges_change_nothing(monkeypatch, models):
     expected = burstlm.mix(models, [0.5, 0.3, 0.2]).checksum
     monkeypatch.setattr(threads, "RANGE_SIZE", 23)
     monkeypatch.setattr(mixing, "_RANGE_SIZE", 17)
-    monkeypatch.setattr(union, "_BIGRAMS_PER_RANGE", 5)
+    monkeypatch.setattr(branches, "_LOAD_PER_BRANCH", 5)
     assert burstlm.mix(models, [0.5, 0.3, 0.2]).checksum == expected
 
 

@@ -12,6 +12,7 @@ Indexes: TypeAlias = NDArray[np.signedinteger[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
 NARROW_LIMIT = 2**31 - 1
+KEY_BITS = 63
 
 
 def index_type(largest: int) -> type[np.signedinteger[Any]]:
@@ -33,6 +34,18 @@ def block_sums(values: Array, starts: Indexes) -> Floats:
     filled = starts[:-1] < starts[1:]
     sums[filled] = np.add.reduceat(values, starts[:-1][filled], dtype=np.float64)
     return sums
+
+
+def stable_ranks(keys: Indexes, key_bits: int) -> Indexes:
+    """A stable argsort, by the far faster plain sort wherever a key and its place fit together."""
+    place_bits = len(keys).bit_length()
+    if key_bits + place_bits > KEY_BITS:
+        return np.argsort(keys, kind="stable")
+    packed = keys << place_bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << place_bits) - 1
+    return packed
 
 
 def from_log10(logs: Floats) -> Floats:

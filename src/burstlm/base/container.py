@@ -5,20 +5,19 @@ docs/model-file.md gives the layout.
 
 import json
 import math
-import mmap
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xxhash
 
-from burstlm.base import threads
+from burstlm.base import memory, spilling, threads
 from burstlm.base.arrays import Array, Bytes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike, atomic_write
+from burstlm.base.urls import as_path, is_url
 
 MAGIC = b"\x89BLM\r\n\x1a\n"
 FORMAT_VERSION = 1
@@ -37,7 +36,7 @@ class Container:
 
 
 def is_container(path: PathLike) -> bool:
-    with Path(path).open("rb") as file:
+    with as_path(path).open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
 
 
@@ -60,25 +59,26 @@ def write_container(
     path: PathLike, settings: Mapping[str, Any], sections: Mapping[str, Array]
 ) -> None:
     index = _index(settings, sections)
+    offset = _HEADER.size + sum(each.nbytes + _padding(each.nbytes) for each in sections.values())
+    checksum = xxhash.xxh3_64_intdigest(index)
     with atomic_write(path) as file:
-        file.seek(_HEADER.size)
+        file.write(_HEADER.pack(MAGIC, FORMAT_VERSION, offset, len(index), checksum))
         for array in sections.values():
-            file.write(_raw(array).data)
+            raw = _raw(array)
+            for start, stop in threads.even_ranges(len(raw), _BLOCK_BYTES):
+                file.write(raw[start:stop].data)
+                memory.relieve()
             file.write(bytes(_padding(array.nbytes)))
-        index_offset = file.tell()
         file.write(index)
-        file.seek(0)
-        checksum = xxhash.xxh3_64_intdigest(index)
-        file.write(_HEADER.pack(MAGIC, FORMAT_VERSION, index_offset, len(index), checksum))
 
 
-def read_container(path: PathLike) -> Container:
-    """Map a file and verify every section. The arrays are read-only views of the file."""
-    with Path(path).open("rb") as file:
+def read_container(path: PathLike, copy: bool = False) -> Container:
+    """Map a file, or with `copy` a temporary copy, and verify it. The arrays are read-only."""
+    with as_path(path).open("rb") as file:
         header = file.read(_HEADER.size)
         if len(header) < _HEADER.size or not header.startswith(MAGIC):
             raise damaged(path, "its header is incomplete")
-        content = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        content = spilling.copied(file) if copy or is_url(path) else spilling.mapped(file)
     _, version, index_offset, index_size, checksum = _HEADER.unpack(header)
     if version != FORMAT_VERSION:
         raise BurstlmError(

@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from burstlm.base.errors import BurstlmError
+from burstlm.base.urls import as_path, is_url, location, move
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def require_writable(path: PathLike) -> None:
     """Refuse a bad output path before the work that would fill it is done."""
-    target = Path(path)
+    target = as_path(path)
     if target.is_dir():
         raise BurstlmError(f"{path} is a folder. Give the name of a file to write.")
+    if is_url(path):
+        return  # Object stores have no folders, and tell their rules only when they are broken.
     if not target.parent.is_dir():
         raise BurstlmError(f"{path}: there is no folder {target.parent}. Create it first.")
     if target.exists() and not target.is_file():
@@ -30,16 +33,18 @@ def require_writable(path: PathLike) -> None:
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """Yield a new file that takes the place of `path` once the block has ended without error."""
     require_writable(path)
-    target = Path(path).resolve()
+    local = not is_url(path)
+    target = Path(path).resolve() if local else as_path(path)
     draft = target.with_name(f".burstlm-{secrets.token_hex(6)}.part")
     try:
-        with draft.open("xb") as file:
-            if target.exists():
+        with draft.open("xb" if local else "wb") as file:
+            if local and target.exists():
                 shutil.copymode(target, draft)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+            if local:
+                file.flush()
+                os.fsync(file.fileno())
+        move(location(draft), location(target))
     except OSError as error:
         raise BurstlmError(
             f"{path} could not be written: {error.strerror or error}. "

@@ -18,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SOURCES = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from (burstlm[\w.]*) import (\w*)", re.MULTILINE)
+_BASE = Path(__file__).parent
+_SEEN_BY_KERNELS = ("arrays", "kernel", "machine", "table")  # The rest of base is never compiled.
 
 
 def kernel(function: Function) -> Function:
@@ -83,6 +85,8 @@ def _source_digest(filename: str) -> str:
     pending = [Path(filename)]
     while pending:
         path = pending.pop()
+        if path.parent == _BASE and path.stem not in _SEEN_BY_KERNELS:
+            continue
         if path not in sources and path.is_file():
             sources[path] = path.read_bytes()
             for module, name in _OWN_IMPORT.findall(sources[path]):

@@ -4,11 +4,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 import numpy as np
 
+from burstlm.base import memory
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 
@@ -33,16 +35,22 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
     """`map` on threads: results come in order, and only a few items are read ahead."""
     remaining = iter(items)
     first = list(islice(remaining, 2))
-    threads = thread_count()
+    threads = min(thread_count(), memory.most_threads())
+
+    def job(item: Item) -> Result:
+        result = function(item)
+        memory.relieve()
+        return result
+
     if len(first) < 2 or threads == 1:
-        yield from map(function, chain(first, remaining))
+        yield from map(job, chain(first, remaining))
         return
     # A pool for each call survives forks and nesting, and costs only microseconds.
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Result]] = deque()
     try:
         for item in chain(first, remaining):
-            pending.append(pool.submit(function, item))
+            pending.append(pool.submit(copy_context().run, job, item))
             if len(pending) > 3 * threads:
                 yield pending.popleft().result()
         while pending:

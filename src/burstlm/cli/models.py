@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+import burstlm
+from burstlm.cli import scale_options as scale
 from burstlm.cli.model_options import (
     ModelFile,
     OtherCase,
@@ -22,12 +24,15 @@ def convert(
     tokens: OtherTokens = None,
     lowercase: OtherCase = None,
     punctuation: OtherPunctuation = None,
+    memory: scale.Memory = None,
+    temp_dir: scale.TempDir = None,
 ) -> None:
     """Convert between .blm and ARPA."""
     from burstlm.storage import is_arpa_output
 
     is_arpa_output(output)
-    open_model(model, tokens, lowercase, punctuation).save(output)
+    with burstlm.memory_limit(memory, temp_dir):
+        open_model(model, tokens, lowercase, punctuation).save(output)
 
 
 def info(model: ModelFile, as_json: AsJson = False) -> None:

@@ -7,6 +7,7 @@ import typer
 
 import burstlm
 from burstlm.base.messages import notify
+from burstlm.cli import scale_options as scale
 from burstlm.cli import smoothing_options as smoother
 from burstlm.cli import text_options as text
 from burstlm.cli.model_options import Dev, Output, Seed
@@ -39,6 +40,8 @@ def train(
     text_field: text.TextField = None,
     encoding: text.Encoding = None,
     format: text.Format = None,
+    memory: scale.Memory = None,
+    temp_dir: scale.TempDir = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model on text."""
@@ -57,6 +60,8 @@ def train(
         vocabulary_size=vocabulary_size,
         min_count=min_count,
         reading=burstlm.Reading(documents, text_field, encoding, format),
+        memory=memory,
+        temp_dir=temp_dir,
     )
     model.save(output)
     if as_json:

@@ -2,24 +2,30 @@
 
 The positions that follow one n-gram are a run. Sorting each run by its next word splits it into
 the runs of the longer n-grams. A range of first words needs nothing from any other range.
+A text too large for that is counted in shards, which are then merged.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from burstlm.base import threads
+from burstlm.base import memory, spilling, threads
 from burstlm.base.arrays import Ids, Indexes, index_type, starts_of
 from burstlm.base.kernel import kernel
 from burstlm.base.machine import leading_zeros, prefetch
 from burstlm.base.messages import progress
+from burstlm.ngram.branches import Branch, Growth, grow
 from burstlm.ngram.building import TrieBuilder
+from burstlm.ngram.merging import merged, tree_of
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN, END
 
-_POSITIONS_PER_RANGE = 1 << 16  # A range's working arrays then stay in the processor's cache.
+_LARGEST_SHARD = 1 << 30  # Sort keys have room for twice as many positions.
+_BYTES_TO_SORT = 40  # For each position of a run.
+_STEP = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -30,68 +36,81 @@ class Counts:
     """How often each node occurs, level by level. BEGIN alone counts zero."""
 
 
-@dataclass(frozen=True)
-class Branch:
-    """All the n-grams that start with a range of words, level by level."""
-
-    words: list[Ids]
-    occurrences: list[Indexes]
-    child_counts: list[Indexes]
-
-
 def count_ngrams(tokens: Ids, vocabulary_size: int, order: int) -> Counts:
     """Count a stream of symbols in which END closes every sentence."""
-    run_sizes, positions = _positions_by_previous_word(tokens, vocabulary_size)
-    run_starts = starts_of(run_sizes)
-    unigrams = run_sizes.copy()
-    unigrams[BEGIN], unigrams[END] = 0, run_sizes[BEGIN]
-
-    def count_range(bounds: tuple[int, int]) -> Branch:
-        start, stop = bounds
-        branch = Branch([np.arange(start, stop, dtype=np.int32)], [unigrams[start:stop]], [])
-        runs = positions[run_starts[start] : run_starts[stop]], run_sizes[start:stop]
-        for _ in range(order - 1):
-            runs = _extend(branch, tokens, vocabulary_size, *runs)
-        advance(int(run_starts[stop] - run_starts[start]))
-        return branch
-
-    with progress("Counting", len(tokens)) as advance:
-        ranges = threads.block_ranges(run_starts, _POSITIONS_PER_RANGE)
-        most = [min(len(tokens), vocabulary_size**length) for length in range(2, order + 1)]
-        branches = threads.stream(count_range, ranges)
-        return join_branches(branches, [vocabulary_size, *most], positions.dtype)
+    return join_branches(counted(tokens, vocabulary_size, order))
 
 
-def join_branches(
-    branches: Iterable[Branch], most_nodes: Sequence[int], width: DTypeLike
-) -> Counts:
-    """Make one trie of branches that, in order, cover the vocabulary.
+def counted(tokens: Ids, vocabulary_size: int, order: int) -> Growth:
+    shards = [
+        _counted_shard(tokens[start:stop], vocabulary_size, order)
+        for start, stop in pairwise(_shard_cuts(tokens))
+    ]
+    return shards[0] if len(shards) == 1 else merged(map(tree_of, shards), vocabulary_size)
 
-    `most_nodes` bounds each level's size. Room that is never written costs no memory.
-    """
-    builder = TrieBuilder(most_nodes)
-    occurrences = [np.empty(most, width) for most in most_nodes]
-    sizes = [0] * len(most_nodes)
 
-    def with_starts(branch: Branch) -> tuple[Branch, list[int]]:
-        starts = sizes.copy()
-        sizes[:] = [size + len(words) for size, words in zip(sizes, branch.words, strict=True)]
-        return branch, starts
+def join_branches(growth: Growth) -> Counts:
+    """Store a tree as a trie. Room that is never written costs neither memory nor disk."""
+    builder = TrieBuilder(growth.most_nodes, upper_bounds=True)
+    occurrences = [spilling.zeros(most, growth.width, True) for most in growth.most_nodes]
+    sizes, children = [0] * len(occurrences), [0] * len(occurrences)
 
-    def place(job: tuple[Branch, list[int]]) -> None:
-        branch, starts = job
-        for level, (start, words) in enumerate(zip(starts, branch.words, strict=True)):
-            child_starts = None
+    def with_starts(branch: Branch) -> tuple[Branch, list[int], list[int]]:
+        job = branch, sizes.copy(), children.copy()
+        for level, words in enumerate(branch.words, branch.level):
+            sizes[level] += len(words)
+        for level, child_counts in enumerate(branch.child_counts, branch.level):
+            children[level] += int(child_counts.sum(dtype=np.int64))
+        return job
+
+    def place(job: tuple[Branch, list[int], list[int]]) -> None:
+        branch, starts, first_children = job
+        for index, words in enumerate(branch.words):
+            level, child_starts = branch.level + index, None
             if level + 1 < len(sizes):
-                child_starts = starts_of(branch.child_counts[level]) + starts[level + 1]
-            builder.place(level, start, words, child_starts)
-            occurrences[level][start : start + len(words)] = branch.occurrences[level]
+                child_starts = starts_of(branch.child_counts[index]) + first_children[level]
+            builder.place(level, starts[level], words, child_starts)
+            counts = occurrences[level][: starts[level] + len(words)]
+            spilling.claim(counts)
+            counts[starts[level] :] = branch.occurrences[index]
 
-    for _ in threads.stream(place, map(with_starts, branches)):
+    for _ in threads.stream(place, map(with_starts, growth.branches)):
         pass
     builder.trim(sizes)
     filled = [counts[:size] for counts, size in zip(occurrences, sizes, strict=True)]
     return Counts(builder.finish(), filled)
+
+
+def _shard_cuts(tokens: Ids) -> list[int]:
+    """Between sentences. A shard's tokens must fit beside its positions, or its longest run."""
+    head = tokens[:_STEP]
+    commonest = np.unique(head, return_counts=True)[1].max(initial=0) / max(len(head), 1)
+    token_bytes = 4 * bool(memory.map_of(tokens)) + max(4, _BYTES_TO_SORT * commonest)
+    count = -(-len(tokens) // min(int(memory.window_bytes() / token_bytes), _LARGEST_SHARD))
+    cuts = [0]
+    for index in range(1, count):
+        cut = len(tokens) * index // count
+        while cut < len(tokens) and tokens[cut - 1] != END:
+            ends = np.flatnonzero(tokens[cut : cut + _STEP] == END)
+            cut += int(ends[0]) + 1 if len(ends) else _STEP
+        if cuts[-1] < cut < len(tokens):
+            cuts.append(cut)
+        memory.relieve()
+    return [*cuts, len(tokens)]
+
+
+def _counted_shard(tokens: Ids, vocabulary_size: int, order: int) -> Growth:
+    def branches() -> Iterator[Branch]:
+        with memory.keeping(tokens), progress("Counting", len(tokens)) as advance:
+            run_sizes, positions = _positions_by_previous_word(tokens, vocabulary_size)
+            unigrams = run_sizes.copy()
+            unigrams[BEGIN], unigrams[END] = 0, run_sizes[BEGIN]
+            words = np.arange(vocabulary_size, dtype=np.int32)
+            root = _Runs(tokens, vocabulary_size, words, unigrams, run_sizes, positions)
+            yield from grow(root, order, advance)
+
+    most = [min(len(tokens), vocabulary_size**length) for length in range(2, order + 1)]
+    return Growth(branches(), [vocabulary_size, *most], index_type(len(tokens)))
 
 
 def _positions_by_previous_word(tokens: Ids, vocabulary_size: int) -> tuple[Indexes, Indexes]:
@@ -104,10 +123,9 @@ def _positions_by_previous_word(tokens: Ids, vocabulary_size: int) -> tuple[Inde
     threads.run(lambda start, stop: _tally(tokens, start, stop, tallies[start // size]), ranges)
     contexts = tallies.sum(axis=0, dtype=width)
     cursors = (np.cumsum(tallies, axis=0) - tallies + starts_of(contexts)[:-1]).astype(width)
-    positions = np.empty(len(tokens), width)
-    threads.run(
-        lambda start, stop: _scatter(tokens, start, stop, cursors[start // size], positions), ranges
-    )
+    positions = spilling.zeros(len(tokens), width)
+    with memory.keeping(positions):
+        threads.run(lambda a, b: _scatter(tokens, a, b, cursors[a // size], positions), ranges)
     return contexts, positions
 
 
@@ -128,25 +146,45 @@ def _scatter(tokens: Ids, start: int, stop: int, cursors: Indexes, positions: In
         cursors[previous] += 1
 
 
-def _extend(
-    branch: Branch, tokens: Ids, vocabulary_size: int, positions: Indexes, run_sizes: Indexes
-) -> tuple[Indexes, Indexes]:
-    """Add the next level to a branch, and return that level's runs."""
-    word_bits = vocabulary_size.bit_length()
-    keys = np.empty(len(positions), np.int64)
-    _sort_keys(tokens, positions, run_sizes, word_bits, keys)
-    keys.sort()
-    words = np.empty(len(positions), np.int32)
-    counts, following = np.empty_like(positions), np.empty_like(positions)
-    child_counts = np.empty_like(run_sizes)
-    size, alive = _split_runs(
-        keys, positions, run_sizes, word_bits, words, counts, child_counts, following
-    )
-    words, counts = words[:size], counts[:size]
-    branch.words.append(words)
-    branch.occurrences.append(counts)
-    branch.child_counts.append(child_counts)
-    return following[:alive], counts * (words != END)
+@dataclass(frozen=True)
+class _Runs:
+    """A `Frontier` of n-grams in a text, each with the positions that follow it."""
+
+    tokens: Ids
+    vocabulary_size: int
+    words: Ids
+    occurrences: Indexes
+    sizes: Indexes
+    positions: Indexes
+
+    @cached_property
+    def load_starts(self) -> Indexes:
+        return starts_of(self.sizes)
+
+    def part(self, start: int, stop: int) -> "_Runs":
+        return replace(
+            self,
+            words=self.words[start:stop],
+            occurrences=self.occurrences[start:stop],
+            sizes=self.sizes[start:stop],
+            positions=self.positions[self.load_starts[start] : self.load_starts[stop]],
+        )
+
+    def extended(self) -> tuple[Indexes, "_Runs"]:
+        word_bits, positions = self.vocabulary_size.bit_length(), self.positions
+        keys = np.empty(len(positions), np.int64)
+        _sort_keys(self.tokens, positions, self.sizes, word_bits, keys)
+        keys.sort()
+        words = np.empty(len(positions), np.int32)
+        counts, following = np.empty_like(positions), np.empty_like(positions)
+        child_counts = np.empty_like(self.sizes)
+        size, alive = _split_runs(
+            keys, positions, self.sizes, word_bits, words, counts, child_counts, following
+        )
+        words, counts = words[:size], counts[:size]
+        sizes = counts * (words != END)
+        runs = _Runs(self.tokens, self.vocabulary_size, words, counts, sizes, following[:alive])
+        return child_counts, runs
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from burstlm.base import threads
+from burstlm.base import memory, threads
 from burstlm.base.arrays import starts_of
 from burstlm.ngram.building import TrieBuilder
 from burstlm.ngram.trie import Trie
@@ -22,7 +22,7 @@ def subset(trie: Trie, kept: Masks) -> Trie:
 
     Orders left with no n-grams go.
     """
-    sizes = [size for mask in kept if (size := int(np.count_nonzero(mask)))]
+    sizes = [size for mask in kept if (size := _chosen(mask))]
     builder = TrieBuilder(sizes)
 
     def copy(level: int, places: dict[int, tuple[int, int]], start: int, stop: int) -> None:
@@ -48,5 +48,11 @@ def subset(trie: Trie, kept: Masks) -> Trie:
             if not top:
                 below = kept[level + 1][source.first_child(start) : source.first_child(stop)]
                 children += int(np.count_nonzero(below))
+            memory.relieve()
         threads.run(partial(copy, level, places), ranges)
     return builder.finish()
+
+
+def _chosen(mask: Mask) -> int:
+    ranges = threads.even_ranges(len(mask), 1 << 22)
+    return sum(threads.run(lambda start, stop: int(np.count_nonzero(mask[start:stop])), ranges))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from burstlm.base import threads
+from burstlm.base import memory, threads
 from burstlm.base.arrays import Array, Floats, Ids, Indexes
 from burstlm.base.kernel import kernel
 from burstlm.base.table import Address, ArrayTable
@@ -75,18 +75,25 @@ class Level:
         low, high = np.zeros(len(children), np.int64), np.full(len(children), len(self))
         for _ in range(len(self).bit_length()):
             middle = (low + high) >> 1
-            before = self._first_children(middle) <= children
+            before = self.first_children(middle) <= children
             low, high = np.where(before, middle, low), np.where(before, high, middle)
         return low
 
     def parent_ranges(self, size: int | None = None) -> list[tuple[int, int]]:
         """Ranges of nodes with about `size` children each, and no more nodes than that."""
         size = size or threads.RANGE_SIZE
-        by_children = self.parents_of(np.arange(size, self.first_child(len(self)), size))
-        cuts = sorted({*range(0, len(self), size), *by_children.tolist(), len(self)})
-        return list(pairwise(cuts))
+        cuts = {len(self)}
+        for start, stop in threads.even_ranges(len(self), size):
+            first, past = self.first_child(start), self.first_child(stop)
+            cuts.add(start)
+            if past - first >= 2 * size:
+                targets = np.arange(first + size, past, size)
+                found = self.child_starts(start, stop).searchsorted(targets, "right")
+                cuts.update((start + found - 1).tolist())
+            memory.relieve()
+        return list(pairwise(sorted(cuts)))
 
-    def _first_children(self, nodes: Indexes) -> Indexes:
+    def first_children(self, nodes: Indexes) -> Indexes:
         above = self.wraps.searchsorted(nodes, "right") << 32
         return self.records[nodes, FIRST_CHILD].view(np.uint32) + above
 
@@ -118,6 +125,7 @@ class Trie:
         ancestors = np.full(level + 1, start, np.int64)
         for above in reversed(range(level)):
             ancestors[above] = self.levels[above].parents_of(ancestors[above + 1 :][:1])[0]
+            memory.relieve()
         rows = np.empty((stop - start, level + 1), np.int32)
         _fill_rows(self.address, ancestors, rows)
         return rows

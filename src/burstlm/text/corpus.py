@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from burstlm.base import threads
+from burstlm.base import memory, spilling, threads
 from burstlm.base.arrays import Ids, Indexes, starts_of
 from burstlm.text.limits import VocabularyLimits
 from burstlm.text.markers import END
@@ -35,7 +35,11 @@ class Corpus:
     @cached_property
     def sentence_starts(self) -> Indexes:
         """Where each sentence starts in `tokens`, and where the last ends."""
-        return np.concatenate([[0], np.flatnonzero(self.tokens == END) + 1])
+        ends = threads.run(
+            lambda start, stop: np.flatnonzero(self.tokens[start:stop] == END) + (start + 1),
+            threads.even_ranges(len(self.tokens)),
+        )
+        return np.concatenate([[0], *ends])
 
     @property
     def document_count(self) -> int:
@@ -48,15 +52,17 @@ class Corpus:
     def word_counts(self) -> Indexes:
         """How often each id occurs."""
         counts = np.zeros(len(self.vocabulary), np.int64)
-        for start, stop in threads.even_ranges(len(self.tokens), max(len(counts), 1 << 22)):
+        for start, stop in threads.even_ranges(len(self.tokens), max(len(counts), 1 << 20)):
             counts += np.bincount(self.tokens[start:stop], minlength=len(counts))
+            memory.relieve()
         return counts
 
     def reindexed(self, vocabulary: Vocabulary) -> "Corpus":
         """This text in the ids of another vocabulary. Words that it lacks become UNKNOWN."""
         if vocabulary is self.vocabulary:
             return self
-        return _renumbered(replace(self, tokens=self.tokens.astype(np.int32)), vocabulary)
+        tokens = spilling.tabulated(len(self.tokens), np.int32, self.tokens.__getitem__)
+        return _renumbered(replace(self, tokens=tokens), vocabulary)
 
     def select(self, document_indexes: Sequence[int] | Indexes) -> "Corpus":
         """These documents, in the order given, with the same vocabulary."""
@@ -83,13 +89,18 @@ def read_corpus(
     tokenizer: Tokenizer,
     reading: Reading = DEFAULT_READING,
     vocabulary: Vocabulary | VocabularyLimits | None = None,
+    named: bool = True,
 ) -> Corpus:
-    """Read a text in the ids of `vocabulary`, or of a new one made within the limits given."""
+    """Read a text in the ids of `vocabulary`, or of a new one made within the limits given.
+
+    Documents that are not `named` take no memory each.
+    """
     known = vocabulary if isinstance(vocabulary, Vocabulary) else None
     limits = vocabulary if isinstance(vocabulary, VocabularyLimits) else VocabularyLimits()
     listed = limits.listed(tokenizer, reading.encoding)
     # Each thread numbers words in a table of its own, and the tables are merged at the end.
     tables: dict[int, WordTable] = {}
+    blocks = raw_blocks(source, tokenizer, reading, named)
 
     def number(block: RawBlock) -> tuple[Numbered, list[tuple[int, Origin]], int]:
         thread = threading.get_ident()
@@ -98,9 +109,9 @@ def read_corpus(
         spaced, origins = block.spaced(tokenizer)
         return numbered(spaced, known or tables[thread]), origins, thread
 
-    text = _Collector(stored_size(source) or 0)
+    text = _Collector(stored_size(source) or 0, named)
     owners: dict[tuple[int, int], int] = {}
-    for block, origins, thread in threads.stream(number, raw_blocks(source, tokenizer, reading)):
+    for block, origins, thread in threads.stream(number, blocks):
         if len(block.tokens):
             owners[text.size, text.size + len(block.tokens)] = thread
         text.add(block, origins)
@@ -125,33 +136,46 @@ def _renumbered(corpus: Corpus, vocabulary: Vocabulary) -> Corpus:
 class _Collector:
     """Joins numbered blocks."""
 
-    def __init__(self, stored_bytes: int) -> None:
-        self.size = 0
-        self._tokens = np.empty(min(stored_bytes // 4, 1 << 28), np.int32)
-        self._paragraph_ends = [np.zeros(1, np.int64)]
-        self._document_ends = [np.zeros(1, np.int64)]
+    def __init__(self, stored_bytes: int, named: bool) -> None:
+        self._tokens = spilling.Spool(np.int32, min(stored_bytes // 4, 1 << 28))
+        self._paragraphs, self._documents = _Starts(), _Starts()
         self._document_marks = 0
+        self._named = named
         self._origins: list[tuple[int, Origin]] = []
+        self._filled = [np.zeros(0, np.int64)]
+
+    @property
+    def size(self) -> int:
+        return self._tokens.size
 
     def add(self, block: Numbered, origins: Iterable[tuple[int, Origin]]) -> None:
-        size = self.size + len(block.tokens)
-        if size > len(self._tokens):
-            self._tokens.resize(size + size // 8, refcheck=False)
-        self._tokens[self.size : size] = block.tokens
-        self._origins += [(self._document_marks + marks, origin) for marks, origin in origins]
-        self._paragraph_ends.append(self.size + block.marks)
-        self._document_ends.append(self.size + block.marks[block.ends_document == 1])
-        self._document_marks += len(self._document_ends[-1])
-        self.size = size
+        self._paragraphs.add(self.size + block.marks)
+        document_ends = self.size + block.marks[block.ends_document == 1]
+        filled = self._documents.add(document_ends)
+        if self._named:
+            self._origins += [(self._document_marks + marks, origin) for marks, origin in origins]
+            self._filled.append(self._document_marks + filled)
+        self._document_marks += len(document_ends)
+        self._tokens.append(block.tokens)
 
     def corpus(self, vocabulary: Vocabulary) -> Corpus:
-        self._tokens.resize(self.size, refcheck=False)
-        documents, paragraphs = map(np.concatenate, (self._document_ends, self._paragraph_ends))
-        filled = np.flatnonzero(np.diff(documents))
-        return Corpus(
-            vocabulary,
-            self._tokens,
-            np.append(documents[filled], self.size),
-            np.append(paragraphs[np.flatnonzero(np.diff(paragraphs))], self.size),
-            DocumentNames.of(self._origins, filled),
+        names = (
+            DocumentNames.of(self._origins, np.concatenate(self._filled)) if self._named else None
         )
+        starts = self._documents.spool.finish(), self._paragraphs.spool.finish()
+        return Corpus(vocabulary, self._tokens.finish(), *starts, names)
+
+
+class _Starts:
+    """Zero, and then the end of each unit that is not empty."""
+
+    def __init__(self) -> None:
+        self.spool, self._last = spilling.Spool(np.int64), 0
+        self.spool.append(np.zeros(1, np.int64))
+
+    def add(self, ends: Indexes) -> Indexes:
+        """Returns which of these units were not empty."""
+        filled = np.flatnonzero(np.diff(ends, prepend=self._last))
+        self.spool.append(ends[filled])
+        self._last = int(ends.max(initial=self._last))
+        return filled

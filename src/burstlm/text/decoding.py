@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
 from burstlm.base.messages import Advance
+from burstlm.base.urls import as_path
 
 STANDARD_INPUT = "-"
 BLOCK_BYTES = 1 << 20
@@ -83,6 +83,10 @@ def byte_chunks(
                 advance(position - done)
                 done = position
             yield chunk
+
+
+def is_compressed(head: bytes) -> bool:
+    return head.startswith(_COMPRESSED)
 
 
 def marked_encoding(head: bytes) -> str | None:
@@ -165,10 +169,12 @@ def _open_stored(path: PathLike) -> Iterator[io.BufferedReader]:
             file: Any = (
                 sys.stdin.buffer
                 if path == STANDARD_INPUT
-                else stack.enter_context(Path(path).open("rb"))
+                else stack.enter_context(as_path(path).open("rb"))
             )
         except OSError as error:
-            raise BurstlmError(f"{path}: {error.strerror}. Check the path.") from error
+            raise BurstlmError(
+                f"{path}: {error.strerror or 'it cannot be opened'}. Check the path."
+            ) from error
         if not hasattr(file, "peek"):
             file = io.BufferedReader(file)
             stack.callback(file.detach)
@@ -177,7 +183,7 @@ def _open_stored(path: PathLike) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def _decompressed(stored: io.BufferedReader, path: PathLike) -> Iterator[Any]:
-    if not stored.peek(6).startswith(_COMPRESSED):
+    if not is_compressed(stored.peek(6)):
         yield stored
         return
     from xopen import xopen

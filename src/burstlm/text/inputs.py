@@ -12,6 +12,7 @@ from burstlm.base.container import MAGIC
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
 from burstlm.base.messages import Advance, notify
+from burstlm.base.urls import as_path, is_url, location
 from burstlm.text.decoding import (
     STANDARD_INPUT,
     byte_chunks,
@@ -84,7 +85,7 @@ def inputs_of(source: Source, reading: Reading) -> Iterator[TextFile | Iterator[
 
     def is_path(item: Any) -> bool:
         if type(item) not in paths:
-            paths[type(item)] = isinstance(item, os.PathLike)
+            paths[type(item)] = isinstance(item, os.PathLike | TextFile)
         return paths[type(item)]
 
     for are_paths, items in groupby(source, is_path):
@@ -107,24 +108,27 @@ def refuse_file_name(text: str, or_folder: bool) -> None:
         )
 
 
-def _files_at(path: PathLike, reading: Reading) -> Iterator[TextFile]:
-    if os.fspath(path) == STANDARD_INPUT:
+def _files_at(path: PathLike | TextFile, reading: Reading) -> Iterator[TextFile]:
+    if isinstance(path, TextFile):
+        yield path
+    elif os.fspath(path) == STANDARD_INPUT:
         yield TextFile(STANDARD_INPUT, reading.format or _unnamed_format(reading))
-    elif not os.path.exists(path) or not os.fspath(path):  # noqa: PTH110
+    elif not (as_path(path).exists() if is_url(path) else os.path.exists(path)):  # noqa: PTH110
         shown = os.fspath(path)[:200].partition("\n")[0]
         advice = " To give text itself, put it in a list." if isinstance(path, str) else ""
         raise BurstlmError(f"{shown}: there is no such file or folder. Check the path.{advice}")
-    elif Path(path).is_dir():
-        yield from _files_in(Path(path), reading)
+    elif as_path(path).is_dir():
+        yield from _files_in(as_path(path), reading)
     else:
-        yield _text_file(Path(path), reading)
+        yield _text_file(as_path(path), reading)
 
 
 def _text_file(path: Path, reading: Reading) -> TextFile:
     plain = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
     named = _FORMATS.get(plain.suffix.lower())
     return TextFile(
-        path, reading.format or named or ("text" if plain.suffix else _unnamed_format(reading))
+        location(path),
+        reading.format or named or ("text" if plain.suffix else _unnamed_format(reading)),
     )
 
 
@@ -141,7 +145,8 @@ def _files_in(folder: Path, reading: Reading) -> Iterator[TextFile]:
             return
         seen.add(real)
         try:
-            entries = sorted(os.scandir(parent), key=lambda entry: entry.name)
+            listed: Iterable[Any] = parent.iterdir() if is_url(str(parent)) else os.scandir(parent)
+            entries = sorted(listed, key=lambda entry: entry.name)
         except OSError as error:
             raise BurstlmError(f"{parent}: {error.strerror}. Check the path.") from error
         for entry in entries:

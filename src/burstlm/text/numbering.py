@@ -78,14 +78,26 @@ class WordTable:
                 return
             self._make_room(int(spans[2 * done + 1] - spans[2 * done]))
 
-    def absorb(self, other: "WordTable") -> Ids:
+    def ids_of(self, data: bytes, spans: Indexes) -> Ids:
+        """For the words from `spans[0]` to `spans[1]`, and so on. Markers are UNKNOWN."""
+        tokens = np.empty(len(spans) // 2, np.int32)
+        _look_up(self.address, data, spans, tokens)
+        self.add_unknown(data, spans, tokens)
+        return tokens
+
+    def absorb(self, other: "WordTable | Vocabulary") -> Ids:
         """Add another table's words. Returns the id here of each id there."""
         if other is self:
             return np.arange(len(self), dtype=np.int32)
         ids = np.arange(len(other), dtype=np.int32)
+        text, starts = (
+            (other.text, other.starts)
+            if isinstance(other, Vocabulary)
+            else (other._text, other._starts)
+        )
         for first in range(FIRST_WORD, len(other), 1 << 16):
             past = min(first + (1 << 16), len(other))
-            words = other._text[other._starts[first] : other._starts[past]].tobytes()
+            words = text[starts[first] : starts[past]].tobytes()
             ids[first:past] = numbered(words, self).tokens[::2]
         return ids
 
@@ -118,6 +130,13 @@ def merged(tables: Sequence[WordTable]) -> tuple[Vocabulary, list[Ids]]:
     absorbed = [largest.absorb(table) for table in tables]
     vocabulary, ids = largest.sorted()
     return vocabulary, [ids[table_ids] for table_ids in absorbed]
+
+
+def joint_vocabulary(vocabularies: Sequence[Vocabulary]) -> Vocabulary:
+    table = WordTable()
+    for vocabulary in vocabularies:
+        table.absorb(vocabulary)
+    return table.sorted()[0]
 
 
 @kernel

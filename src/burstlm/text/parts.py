@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from burstlm.base import memory
 from burstlm.text.corpus import Corpus
 from burstlm.text.markers import END, MARKERS
 from burstlm.text.tokenizer import Tokenizer
@@ -33,3 +34,24 @@ def spelled(corpus: Corpus) -> Iterator[str]:
 def verbatim(tokenizer: Tokenizer) -> Tokenizer:
     """For text that `tokenizer` has already cut. A list of words is still folded to its case."""
     return Tokenizer("whitespace", tokenizer.lowercase)
+
+
+def spread_sample(corpus: Corpus, tokens: int, size: int = 1 << 15) -> Corpus:
+    """About so many tokens, in evenly spread runs of about `size`. Only those are read."""
+    if len(corpus.tokens) <= tokens:
+        return corpus
+    runs, starts, total = [], [np.zeros(1, np.int64)], 0
+    count = max(tokens // size, 1)
+    for index in range(count):
+        start = len(corpus.tokens) * index // count
+        run = corpus.tokens[start : start + tokens // count]
+        ends = np.flatnonzero(run == END) + 1
+        first, past = ends[[0, -1]] if len(ends) > 1 else (0, len(run))
+        runs.append(np.append(run[first : past - 1], np.int32(END)))
+        low, high = corpus.document_starts.searchsorted([start + first + 1, start + past])
+        starts.append(corpus.document_starts[low:high] - (start + first) + total)
+        total += past - first
+        starts.append(np.array([total]))
+        memory.relieve()
+    documents = np.concatenate(starts)
+    return Corpus(corpus.vocabulary, np.concatenate(runs), documents, documents)

@@ -12,6 +12,7 @@ import msgspec
 
 from burstlm.base.errors import BurstlmError, import_extra
 from burstlm.base.messages import Advance, notify
+from burstlm.base.urls import is_url
 from burstlm.text.decoding import BLOCK_BYTES, count_lines, open_bytes
 from burstlm.text.delimited import delimited_records
 from burstlm.text.fields import ID_FIELD, Fields
@@ -174,8 +175,8 @@ def opened_parquet(file: TextFile) -> Iterator[tuple[Any, int]]:
     arrow = import_extra("pyarrow", "parquet", "Reading Parquet")
     with open_bytes(file.path) as content:
         # The index is at the end, so a stream must be read whole.
-        in_place = isinstance(getattr(content, "raw", None), io.FileIO) and content.seekable()
-        stored = content if in_place else io.BytesIO(content.read())
+        in_place = isinstance(getattr(content, "raw", None), io.FileIO) or is_url(file.path)
+        stored = content if in_place and content.seekable() else io.BytesIO(content.read())
         size = stored.seek(0, io.SEEK_END)
         try:
             yield parquet.ParquetFile(stored, buffer_size=BLOCK_BYTES, pre_buffer=False), size

@@ -88,13 +88,15 @@ def stored_size(source: Source) -> int | None:
     return None
 
 
-def raw_blocks(source: Source, tokenizer: Tokenizer, reading: Reading) -> Iterator[RawBlock]:
+def raw_blocks(
+    source: Source, tokenizer: Tokenizer, reading: Reading, named: bool = True
+) -> Iterator[RawBlock]:
     """The corpus before tokenizing. Small files share a block."""
     with progress("Reading", stored_size(source)) as advance:
         pieces = chain.from_iterable(
             _plain_blocks(part, tokenizer, reading, advance)
             if isinstance(part, TextFile) and part.format == "text"
-            else _record_blocks(part, reading, advance)
+            else _record_blocks(part, reading, advance, named)
             for part in inputs_of(source, reading)
         )
         for index, block in enumerate(_gathered(pieces)):
@@ -161,7 +163,7 @@ def _plain_blocks(
 
 
 def _record_blocks(
-    part: TextFile | Iterator[Any], reading: Reading, advance: Advance
+    part: TextFile | Iterator[Any], reading: Reading, advance: Advance, named: bool
 ) -> Iterator[RawBlock]:
     unit = reading.documents or "record"
     if isinstance(part, TextFile):
@@ -174,7 +176,7 @@ def _record_blocks(
     origins = [(0, origin)]
     done = 0
     for texts, ids in batches:
-        if unit == "record" and any(name is not None for name in ids):
+        if named and unit == "record" and any(name is not None for name in ids):
             origin.ids.extend([None] * (done - len(origin.ids)) + ids)
         done += len(texts)
         block = joined_utf8(texts, b"\n\n" if unit == "file" else b"\n" + _END)

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from burstlm.base import threads
+from burstlm.base import memory, threads
 from burstlm.base.arrays import Floats, Ids
 from burstlm.ngram.arpa.growing import Batch, GrowingTrie, find_nodes
 from burstlm.ngram.scoring import score_rows
+from burstlm.ngram.subtrees import Subtrees
 from burstlm.ngram.suffixes import suffix_links
 from burstlm.ngram.trie import Trie
 
@@ -33,8 +34,12 @@ def with_room_for_kenlm(trie: Trie) -> Trie:
         for start, stop in threads.even_ranges(trie.sizes[level]):
             if (unlinked := links[level][start:stop] < 0).any():
                 found.append(trie.rows(level, start, stop)[unlinked])
+            memory.relieve()
         suffixes = _distinct(np.concatenate(found)[:, 1:])
-        missing.append(suffixes[find_nodes(trie, suffixes, level) < 0])
+        listed, subtrees = np.zeros(len(suffixes), bool), Subtrees(trie, level)
+        for _, own in zip(subtrees, subtrees.members(suffixes), strict=True):
+            listed[own] = find_nodes(trie, suffixes[own], level) >= 0
+        missing.append(suffixes[~listed])
     sizes = trie.sizes[::-1]
     if all(
         not len(rows) or len(rows) + size + 1 <= size * _KENLM_SLOTS_PER_NGRAM

@@ -10,25 +10,25 @@ from functools import partial
 
 import numpy as np
 
-from burstlm.base import threads
-from burstlm.base.arrays import Array, Floats, Ids, Indexes, starts_of
+from burstlm.base import spilling, threads
+from burstlm.base.arrays import Array, Floats, Ids, Indexes, stable_ranks, starts_of
 from burstlm.base.kernel import kernel
 from burstlm.base.machine import stack_array
 from burstlm.base.table import Address
+from burstlm.ngram.building import empty_level
 from burstlm.ngram.lookup import BATCH, find_children, index_children
 from burstlm.ngram.nodes import BACKOFF, FIRST_CHILD, LOGPROB, WORD, prefetch_node
-from burstlm.ngram.trie import Level, Trie, level_shapes
+from burstlm.ngram.trie import Level, Trie
 
 _BUCKET_SIZE = 1 << 16
 _MOST_BUCKETS = 1 << 9
-_KEY_BITS = 63
 
 
 @dataclass(frozen=True)
 class Batch:
     """Some n-grams of the level to come."""
 
-    entries: Array
+    entries: Array | spilling.Shelved
     """A row for each n-gram: its key, and its two float32 weights as one integer."""
     bucket_starts: Indexes
     orphans: Ids
@@ -46,7 +46,7 @@ class GrowingTrie:
         self.order = order
         self.levels: list[Level] = []
         self._word_bits = len(unigram_weights).bit_length()
-        self._bucket_bits = 0
+        self._bucket_bits, self._shelf = 0, spilling.Shelf()
         records = self._append_level(len(unigram_weights)).records[:-1]
         records[:, WORD] = np.arange(len(records))
         records[:, LOGPROB : BACKOFF + 1] = unigram_weights.view(np.int32)[:, : 1 + (order > 1)]
@@ -56,6 +56,7 @@ class GrowingTrie:
         """Choose the buckets for about so many n-grams. A wrong count costs only time."""
         buckets = min(count // _BUCKET_SIZE + 1, _MOST_BUCKETS)
         self._bucket_bits = (len(self.levels[-1]) // buckets).bit_length()
+        self._shelf = spilling.Shelf()
 
     def deal(self, rows: Ids, weights: Floats) -> Batch:
         contexts = find_nodes(self.trie, rows, rows.shape[1] - 1)
@@ -65,7 +66,9 @@ class GrowingTrie:
         _deal(contexts, rows, pairs, self._word_bits, self._bucket_bits, bucket_starts, entries)
         entries = entries[: bucket_starts[-1]]
         orphaned = np.flatnonzero(contexts < 0) if len(entries) < len(rows) else contexts[:0]
-        return Batch(entries, bucket_starts[:-1], rows[orphaned], weights[orphaned])
+        return Batch(
+            self._shelf.keep(entries), bucket_starts[:-1], rows[orphaned], weights[orphaned]
+        )
 
     def add_level(self, batches: Sequence[Batch]) -> None:
         """Of n-grams that are given twice, the first is kept."""
@@ -84,7 +87,11 @@ class GrowingTrie:
         low_bits = parents.records[:, FIRST_CHILD].view(np.uint32)
         low_bits[-1] = len(level) & 0xFFFFFFFF
         if len(level) >> 32:
-            wraps = np.flatnonzero(low_bits[1:] < low_bits[:-1]) + 1
+            found = threads.run(
+                lambda a, b: a + 1 + np.flatnonzero(low_bits[a + 1 : b + 1] < low_bits[a:b]),
+                threads.even_ranges(len(parents)),
+            )
+            wraps = np.concatenate(found)
             parents = self.levels[-2] = Level(parents.records, parents.slots, wraps)
         self.trie = self._levels_so_far()
         index_range = partial(index_children, self.trie.address, len(self.levels) - 2)
@@ -99,7 +106,7 @@ class GrowingTrie:
             for batch in batches
         ]
         entries = np.concatenate(parts or [np.empty((0, 2), np.int64)])
-        ranks = _ranks(entries[:, 0], self._word_bits + self._bucket_bits)
+        ranks = stable_ranks(entries[:, 0], self._word_bits + self._bucket_bits)
         parents, children = self.levels[-2].records[start:stop], self.levels[-1].records
         return _place(entries, ranks, self._word_bits, parents, children, starts[bucket])
 
@@ -108,8 +115,7 @@ class GrowingTrie:
         return self.levels[-1]
 
     def _empty_level(self, size: int) -> Level:
-        records, slots = level_shapes(size, len(self.levels), self.order)
-        return Level(np.zeros(records, np.int32), np.zeros(slots, np.uint32), np.zeros(0, np.int64))
+        return empty_level(size, len(self.levels), self.order)
 
     def _levels_so_far(self) -> Trie:
         # Kernels take the last level to have no backoff weights, so an empty one stands in.
@@ -123,18 +129,6 @@ def find_nodes(trie: Trie, rows: Ids, length: int) -> Indexes:
     nodes = np.empty(len(rows), np.int64)
     _find_nodes(trie.address, np.ascontiguousarray(rows), length, nodes)
     return nodes
-
-
-def _ranks(keys: Indexes, key_bits: int) -> Indexes:
-    """A stable argsort, by the far faster plain sort wherever a key and its place fit together."""
-    place_bits = len(keys).bit_length()
-    if key_bits + place_bits > _KEY_BITS:
-        return np.argsort(keys, kind="stable")
-    packed = keys << place_bits
-    packed |= np.arange(len(keys))
-    packed.sort()
-    packed &= (1 << place_bits) - 1
-    return packed
 
 
 @kernel

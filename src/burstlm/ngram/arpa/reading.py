@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from burstlm.base import threads
-from burstlm.base.arrays import Floats, Ids
+from burstlm.base import memory, spilling, threads
+from burstlm.base.arrays import Array, Floats, Ids, starts_of
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
 from burstlm.base.messages import notify, progress
@@ -17,17 +17,20 @@ from burstlm.ngram.arpa.completing import with_orphans
 from burstlm.ngram.arpa.growing import Batch, GrowingTrie
 from burstlm.ngram.arpa.parsing import BadLine, Lines, parse_ngrams, parse_words
 from burstlm.ngram.arpa.sections import ArpaFile
+from burstlm.ngram.subtrees import Subtrees
 from burstlm.ngram.trie import Trie
 from burstlm.text.decoding import byte_chunks, name_of
 from burstlm.text.markers import BEGIN, END, FIRST_WORD, MARKERS, UNKNOWN
 from burstlm.text.vocabulary import Vocabulary
 
 _BLOCKS_PER_BATCH = 8
+_ROOM_PER_BLOCK = 96 << 20  # For all the batches under way.
 _UNLISTED_MARKERS = {
     BEGIN: (-np.inf, "sentences start with no context"),
     END: (-np.inf, "sentence ends are not scored"),
     UNKNOWN: (-100, "unknown words score -100"),  # As in KenLM.
 }
+_Waiting: TypeAlias = tuple[Array | spilling.Shelved, Array | spilling.Shelved]
 
 
 def read_arpa(path: PathLike) -> tuple[Vocabulary, Trie]:
@@ -89,17 +92,46 @@ def _read_level(
 ) -> list[tuple[Ids, Floats]]:
     """Add a section to the trie, and return its n-grams whose context is not listed."""
 
-    def deal(runs: Iterable[Lines]) -> Batch:
-        parts = [parse_ngrams(lines, length, spellings) for lines in runs]
-        return growing.deal(*map(np.concatenate, zip(*parts, strict=True)))
+    def parse(runs: Iterable[Lines]) -> tuple[Ids, Floats]:
+        return _joined(parse_ngrams(lines, length, spellings) for lines in runs)
 
     growing.expect(file.counts[length - 1])
-    section = file.section(length)
-    groups = iter(lambda: list(islice(section, _BLOCKS_PER_BATCH)), [])
-    batches = list(threads.stream(deal, groups))
+    section, subtrees = file.section(length), Subtrees(growing.trie, length - 1)
+    blocks = min(memory.window_bytes() // _ROOM_PER_BLOCK + 1, _BLOCKS_PER_BATCH)
+    groups = iter(lambda: list(islice(section, blocks)), [])
+    batches: list[Batch] = []
+    if len(subtrees) == 1:
+        for _ in subtrees:
+            batches += threads.stream(lambda runs: growing.deal(*parse(runs)), groups)
+    else:
+        # The contexts do not fit in memory, so the n-grams wait on a shelf for their window.
+        shelf = spilling.Shelf()
+
+        def shelve(runs: Iterable[Lines]) -> list[_Waiting]:
+            rows, weights = parse(runs)
+            return [
+                (shelf.keep(rows[own]), shelf.keep(weights[own])) for own in subtrees.members(rows)
+            ]
+
+        def deal(parts: list[_Waiting]) -> Batch:
+            return growing.deal(*_joined((rows[:], weights[:]) for rows, weights in parts))
+
+        waiting = list(threads.stream(shelve, groups))
+        for window in subtrees:
+            batches += threads.stream(deal, _regrouped([parts[window] for parts in waiting]))
     file.require_count(length, sum(map(len, batches)))
     growing.add_level(batches)
     return [(batch.orphans, batch.orphan_weights) for batch in batches if len(batch.orphans)]
+
+
+def _joined(parts: Iterable[tuple[Ids, Floats]]) -> tuple[Ids, Floats]:
+    rows, weights = map(np.concatenate, zip(*parts, strict=True))
+    return rows, weights
+
+
+def _regrouped(parts: list[_Waiting]) -> Iterator[list[_Waiting]]:
+    sizes = starts_of(np.array([len(rows) for rows, _ in parts], np.int64))
+    return (parts[a:b] for a, b in threads.block_ranges(sizes, threads.RANGE_SIZE // 2))
 
 
 def _notify_repeats(file: ArpaFile, count: int, kind: str) -> None:

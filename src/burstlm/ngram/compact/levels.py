@@ -59,7 +59,7 @@ class PackedLevel(Level):
         return records
 
     def child_starts(self, start: int, stop: int) -> Indexes:
-        return self._first_children(np.arange(start, stop + 1))
+        return self.first_children(np.arange(start, stop + 1))
 
     def require_shape(self, level: int, order: int) -> None:
         kinds = [(each.dtype, each.ndim) for each in self.sections().values()]
@@ -85,7 +85,7 @@ class PackedLevel(Level):
             and _in_sequence(self._table.address, size)
         )
 
-    def _first_children(self, nodes: Indexes) -> Indexes:
+    def first_children(self, nodes: Indexes) -> Indexes:
         firsts = np.empty(len(nodes), np.int64)
         _find_firsts(self._table.address, nodes, firsts)
         return firsts

@@ -5,7 +5,7 @@
 The weight is normalised, so that unseen words get exactly what the seen ones gave up.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from burstlm.base import threads
 from burstlm.base.arrays import Floats, Indexes, from_log10
 from burstlm.base.kernel import kernel
 from burstlm.base.messages import progress
+from burstlm.ngram.linked import linked_values
 from burstlm.ngram.renormalising import ROUNDING
 from burstlm.ngram.smoothing.interpolation import Shares, shares_after_cutoff
 from burstlm.ngram.subset import Masks
@@ -38,20 +39,22 @@ def back_off(
     unigrams[:], _ = _logs(*shares[0](counts[0], whole), whole, uniform, 1.0)
     unigram_total = float(from_log10(unigrams).sum())
 
-    def fill(level: int, start: int, stop: int) -> None:
+    def fill(level: int, shorter_logs: Callable[[slice], Floats], start: int, stop: int) -> None:
         contexts = trie.levels[level - 1]
         starts = contexts.child_starts(start, stop)
         children = slice(starts[0], starts[-1])
         starts -= starts[0]
         own, weights = shares_after_cutoff(shares, counts, kept, level, children, starts)
-        shorter = from_log10(contexts.logprobs[links[level][children]])
+        shorter = from_log10(shorter_logs(children))
         logprobs, backoffs = _logs(own, weights, starts, shorter, 1 if level > 1 else unigram_total)
         trie.levels[level].logprobs[children], contexts.backoffs[start:stop] = logprobs, backoffs
         advance(len(own))
 
     with progress("Smoothing", sum(trie.sizes[1:])) as advance:
         for level in range(1, trie.order):
-            threads.run(partial(fill, level), trie.levels[level - 1].parent_ranges(_RANGE_SIZE))
+            contexts = trie.levels[level - 1]
+            with linked_values(contexts.logprobs, links[level]) as of_suffixes:
+                threads.run(partial(fill, level, of_suffixes), contexts.parent_ranges(_RANGE_SIZE))
 
 
 def _logs(

@@ -11,11 +11,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from burstlm.base import threads
+from burstlm.base import spilling, threads
 from burstlm.base.arrays import Floats, Indexes, block_sums
 from burstlm.base.kernel import kernel
-from burstlm.base.machine import prefetch
 from burstlm.base.messages import progress
+from burstlm.ngram.linked import linked_values
 from burstlm.ngram.subset import Masks
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN
@@ -43,13 +43,15 @@ def interpolate(
     shorter[BEGIN] = 0
     _store_logs(shorter, trie.levels[0].logprobs)
 
-    def fill(level: int, shorter: Floats, longer: Floats | None, start: int, stop: int) -> None:
+    def fill(
+        level: int, shorter: Callable[[slice], Floats], longer: Floats | None, start: int, stop: int
+    ) -> None:
         contexts = trie.levels[level - 1]
         starts = contexts.child_starts(start, stop)
         children = slice(starts[0], starts[-1])
         starts -= starts[0]
         probabilities, weights = shares_after_cutoff(shares, counts, kept, level, children, starts)
-        _add_shorter(probabilities, weights, starts, links[level][children], shorter)
+        _add_shorter(probabilities, weights, starts, shorter(children))
         _store_logs(probabilities, trie.levels[level].logprobs[children])
         _store_logs(weights, contexts.backoffs[start:stop])
         if longer is not None:
@@ -58,9 +60,12 @@ def interpolate(
 
     with progress("Smoothing", sum(trie.sizes[1:])) as advance:
         for level in range(1, trie.order):
-            longer = np.empty(trie.sizes[level], np.float32) if level + 1 < trie.order else None
+            longer = (
+                spilling.zeros(trie.sizes[level], np.float32) if level + 1 < trie.order else None
+            )
             ranges = trie.levels[level - 1].parent_ranges(_RANGE_SIZE)
-            threads.run(partial(fill, level, shorter, longer), ranges)
+            with linked_values(shorter, links[level]) as of_suffixes:
+                threads.run(partial(fill, level, of_suffixes, longer), ranges)
             shorter = shorter if longer is None else longer
 
 
@@ -86,11 +91,8 @@ def _store_logs(values: Floats, column: Floats) -> None:
 
 
 @kernel
-def _add_shorter(
-    probabilities: Floats, weights: Floats, starts: Indexes, links: Indexes, shorter: Floats
-) -> None:
+def _add_shorter(probabilities: Floats, weights: Floats, starts: Indexes, shorter: Floats) -> None:
     for context in range(len(weights)):
         for child in range(starts[context], starts[context + 1]):
-            prefetch(shorter, links[min(child + 48, len(links) - 1)])
-            mixed = probabilities[child] + weights[context] * shorter[links[child]]
+            mixed = probabilities[child] + weights[context] * shorter[child]
             probabilities[child] = min(mixed, 1)  # Rounding must not give a positive logarithm.

@@ -5,13 +5,15 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from burstlm.base import threads
+from burstlm.base import memory
 from burstlm.base.arrays import Floats, Ids, Indexes
 from burstlm.base.kernel import kernel
 from burstlm.base.table import Address
 from burstlm.ngram.counting import Counts
+from burstlm.ngram.linked import linked_values
 from burstlm.ngram.lookup import find_child
 from burstlm.ngram.smoothing.shares import count_buckets
+from burstlm.ngram.suffixes import lookup_windows
 from burstlm.text.markers import BEGIN, END
 
 _PARTS = 10
@@ -33,8 +35,7 @@ def learned_lambdas(counts: Counts, tokens: Ids, dev: Ids | None) -> list[list[f
     predicted in turn, by the counts less its own.
     """
     parts = _spread_parts(tokens if dev is None else dev)
-    events = threads.stream(lambda part: _events(counts, part, deleted=dev is None), parts)
-    estimates, buckets = map(np.concatenate, zip(*events, strict=True))
+    estimates, buckets = _events(counts, parts, deleted=dev is None)
     lambdas = np.full((counts.trie.order, max(int(buckets.max()), 0) + 1), 0.5)
     uniform, before = 1 / (counts.trie.sizes[0] - 1), -np.inf
     for _ in range(_MOST_ROUNDS):
@@ -60,7 +61,8 @@ def _spread_parts(tokens: Ids) -> list[Ids]:
     parts = []
     for start, stop in pairwise(np.linspace(0, len(tokens), _PARTS + 1).astype(np.int64)):
         stop = min(stop, start + _PART_TOKENS)
-        parts.append(tokens[_sentence_start(tokens, start) : _sentence_start(tokens, stop)])
+        parts.append(tokens[_sentence_start(tokens, start) : _sentence_start(tokens, stop)].copy())
+        memory.relieve()
     return [part for part in parts if len(part)]
 
 
@@ -71,11 +73,17 @@ def _sentence_start(tokens: Ids, position: int) -> int:
     return position
 
 
-def _events(counts: Counts, tokens: Ids, deleted: bool) -> tuple[Floats, Indexes]:
+def _events(counts: Counts, parts: Sequence[Ids], deleted: bool) -> tuple[Floats, Indexes]:
     """For each token and order: c / N, and the bucket of N."""
-    order = counts.trie.order
+    order, tokens = counts.trie.order, np.concatenate(parts)
+    cuts = np.cumsum([len(part) for part in parts[:-1]], dtype=np.int64)
     contexts, ngrams = np.full((2, order, len(tokens)), -1, np.int64)
-    _follow(counts.trie.address, tokens, contexts, ngrams)
+    ngrams[0] = tokens
+    for level in range(1, order):
+        contexts[level, 1:] = ngrams[level - 1, :-1]
+        contexts[level, np.append(True, tokens[:-1] == END)] = BEGIN if level == 1 else -1
+        for window in lookup_windows(counts.trie, level - 1):
+            _follow(counts.trie.address, level - 1, contexts[level], tokens, *window, ngrams[level])
     estimates, buckets = np.empty((len(tokens), order)), np.empty((len(tokens), order), np.int8)
     for level, occurrences in enumerate(counts.occurrences):
         if level:
@@ -88,34 +96,32 @@ def _events(counts: Counts, tokens: Ids, deleted: bool) -> tuple[Floats, Indexes
             totals = np.full(len(tokens), occurrences.sum(dtype=np.float64))
         own = _counts_at(occurrences, ngrams[level])
         if deleted:
-            own, totals = own - _repeats(ngrams[level]), totals - _repeats(after)
+            own, totals = own - _repeats(ngrams[level], cuts), totals - _repeats(after, cuts)
         estimates[:, level], buckets[:, level] = own / np.maximum(totals, 1), count_buckets(totals)
     return estimates, buckets
 
 
 def _counts_at(occurrences: Indexes, nodes: Indexes) -> Floats:
-    found = np.zeros(len(nodes))
-    found[nodes >= 0] = occurrences[nodes[nodes >= 0]]
-    return found
+    with linked_values(occurrences, nodes) as found:
+        return found(slice(None)).astype(np.float64)
 
 
-def _repeats(nodes: Indexes) -> Indexes:
-    _, places, tallies = np.unique(nodes, return_inverse=True, return_counts=True)
-    return tallies[places] * (nodes >= 0)
+def _repeats(nodes: Indexes, cuts: Indexes) -> Indexes:
+    """How often each node occurs in its own part."""
+    found = [
+        np.unique(part, return_inverse=True, return_counts=True) for part in np.split(nodes, cuts)
+    ]
+    return np.concatenate([tallies[places] for _, places, tallies in found]) * (nodes >= 0)
 
 
 @kernel
-def _follow(trie: Address, tokens: Ids, contexts: Indexes, ngrams: Indexes) -> None:
-    """At each level, the node of the n-gram that ends in each token, and of its context."""
+def _follow(
+    trie: Address, level: int, contexts: Indexes, tokens: Ids, low: int, high: int, ngrams: Indexes
+) -> None:
+    """The node that extends each context, if that is within `low..high`, by its token."""
     for place in range(len(tokens)):
-        word = np.int64(tokens[place]).item()
-        ngrams[0, place] = word
-        for level in range(1, len(ngrams)):
-            if place and tokens[place - 1] != END:
-                contexts[level, place] = ngrams[level - 1, place - 1]
-            elif level == 1:
-                contexts[level, place] = BEGIN
-            ngrams[level, place] = find_child(trie, level - 1, contexts[level, place], word)
+        if low <= contexts[place] < high:
+            ngrams[place] = find_child(trie, level, contexts[place], np.int64(tokens[place]).item())
 
 
 @kernel

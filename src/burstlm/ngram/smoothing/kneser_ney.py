@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from burstlm.base import threads
+from burstlm.base import spilling, threads
 from burstlm.base.arrays import Floats, Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.kernel import kernel
-from burstlm.base.machine import atomic_add, prefetch
 from burstlm.ngram.counting import Counts
+from burstlm.ngram.linked import link_counts
 from burstlm.ngram.smoothing.interpolation import interpolate
 from burstlm.ngram.suffixes import suffix_links
 from burstlm.text.markers import BEGIN
@@ -48,11 +48,9 @@ def continuation_counts(counts: Counts, links: Sequence[Indexes]) -> list[Indexe
     adjusted = []
     after_begin = BEGIN + 1
     for level, occurrences in enumerate(counts.occurrences[:-1]):
-        totals = np.zeros(len(occurrences), occurrences.dtype)
-        longer = links[level + 1]
-        threads.run(partial(_count_links, longer, totals), threads.even_ranges(len(longer)))
+        totals = link_counts(links[level + 1], len(occurrences), occurrences.dtype)
         # Nothing can come before <s>, so the n-grams that start with it keep their own counts.
-        totals[:after_begin] = occurrences[:after_begin]
+        spilling.copy_into(totals, occurrences[:after_begin])
         after_begin = counts.trie.levels[level].first_child(after_begin)
         adjusted.append(totals)
     return [*adjusted, counts.occurrences[-1]]
@@ -89,13 +87,6 @@ def discounted_shares(
     own, weights = np.empty(len(counts), np.float32), np.empty(len(starts) - 1, np.float32)
     _discount(np.append(0.0, discounts), counts, starts, own, weights)
     return own, weights
-
-
-@kernel
-def _count_links(links: Indexes, totals: Indexes, start: int, stop: int) -> None:
-    for node in range(start, stop):
-        prefetch(totals, links[min(node + 48, stop - 1)])
-        atomic_add(totals, links[node], 1)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from burstlm.base import spilling
 from burstlm.base.arrays import Ids, Indexes
 from burstlm.base.messages import notify
 from burstlm.ngram.counting import Counts
@@ -21,7 +22,7 @@ from burstlm.ngram.smoothing.kneser_ney import (
     estimate_discounts,
 )
 from burstlm.ngram.smoothing.settings import Smoothing
-from burstlm.ngram.subset import subset
+from burstlm.ngram.subset import Mask, subset
 from burstlm.ngram.suffixes import suffix_links
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN
@@ -56,11 +57,15 @@ def smooth(
     if smoothing.cutoff(trie.order - 1):
         settings["cutoffs"] = [smoothing.cutoff(level) for level in range(trie.order)]
         limits = [-1, *settings["cutoffs"][1:]]  # Rare words have already become <unk>.
-        kept = [each > limit for each, limit in zip(counts.occurrences, limits, strict=True)]
+        kept = list(map(_above, counts.occurrences, limits))
     if form == "flat":
         used = _longest_only(counts)
     (interpolate if form == "interpolated" else back_off)(trie, links, used, by_level, kept)
     return trie if kept is None else subset(trie, kept), settings
+
+
+def _above(counts: Indexes, limit: int) -> Mask:
+    return spilling.tabulated(len(counts), np.bool_, lambda part: counts[part] > limit)
 
 
 def _shares(
@@ -120,7 +125,7 @@ def _longest_only(counts: Counts) -> list[Indexes]:
     emptied = []
     after_begin = BEGIN + 1
     for level, occurrences in zip(counts.trie.levels, counts.occurrences[:-1], strict=False):
-        emptied.append(np.zeros_like(occurrences))
-        emptied[-1][:after_begin] = occurrences[:after_begin]
+        emptied.append(spilling.zeros(len(occurrences), occurrences.dtype))
+        spilling.copy_into(emptied[-1], occurrences[:after_begin])
         after_begin = level.first_child(after_begin)
     return [*emptied, counts.occurrences[-1]]

@@ -1,0 +1,62 @@
+"""Counting text, and adding it to what was counted before."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+from burstlm.base.errors import BurstlmError
+from burstlm.base.files import PathLike
+from burstlm.base.urls import location
+from burstlm.ngram.counting import counted
+from burstlm.ngram.merging import tree_of
+from burstlm.ngram.trie import MAX_ORDER
+from burstlm.tally.counts import Counts, Kind, common_order, common_tokenizer, is_counts_name
+from burstlm.text.corpus import Corpus
+from burstlm.text.sources import Source
+from burstlm.text.tokenizer import Tokenizer
+
+Earlier: TypeAlias = Counts | PathLike | Iterable[Counts | PathLike]
+
+DEFAULT_ORDER = 5
+
+
+def sorted_out(
+    corpus: Source | Earlier | None, counts: Earlier
+) -> tuple[Source | None, list[Counts | PathLike]]:
+    """The text, if any, and the counts, among them those that were given as the corpus."""
+
+    def is_counts(item: Any) -> bool:
+        return isinstance(item, Counts) or (isinstance(item, os.PathLike) and is_counts_name(item))
+
+    earlier = [counts] if isinstance(counts, Counts | str | os.PathLike) else list(counts)
+    text: Any = corpus
+    if isinstance(corpus, Counts) or (
+        isinstance(corpus, str | os.PathLike) and is_counts_name(corpus)
+    ):
+        text, earlier = None, [*earlier, corpus]
+    elif isinstance(corpus, list | tuple) and any(map(is_counts, corpus)):
+        earlier += filter(is_counts, corpus)
+        text = [item for item in corpus if not is_counts(item)] or None
+    if text is None and not earlier:
+        raise BurstlmError("There is neither text nor counts. Give a corpus.")
+    return text, [each if isinstance(each, Counts) else location(each) for each in earlier]
+
+
+def require_order(order: int | None) -> None:
+    if order is not None and not 1 <= order <= MAX_ORDER:
+        raise BurstlmError(f"The order is {order}. Give 1 to {MAX_ORDER}.")
+
+
+def settled(
+    earlier: Sequence[Kind], order: int | None, tokenizer: Tokenizer | None
+) -> tuple[int, Tokenizer]:
+    """What is not asked for follows the earlier counts."""
+    if not earlier:
+        return order or DEFAULT_ORDER, tokenizer or Tokenizer()
+    chosen = common_tokenizer(earlier, tokenizer) or Tokenizer("whitespace")
+    return common_order(earlier, order), chosen
+
+
+def counts_of(text: Corpus, order: int, tokenizer: Tokenizer) -> Counts:
+    tree = tree_of(counted(text.tokens, len(text.vocabulary), order))
+    return Counts(text.vocabulary, tree, tokenizer, text.document_count)
