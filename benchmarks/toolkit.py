@@ -1,10 +1,12 @@
 """Smoothers, pruning, mixing and the compact form, beside OpenGrm and KenLM."""
 
-from functools import cached_property, partial
+import subprocess
+from functools import partial
 
 from common import BURSTLM, arguments, best_time, plain_copy, run, workspace
 
 import burstlm
+import burstlm.compat.kenlm as compat
 from burstlm.cli.output import print_table
 from burstlm.ngram.smoothing.settings import FORMS
 
@@ -23,10 +25,6 @@ class Bench:
     def model(self, order, smoothing="kneser-ney", text=None):
         text = text or self.train
         return burstlm.train(text, order, tokens="whitespace", smoothing=smoothing, static=True)
-
-    @cached_property
-    def five_gram(self):
-        return self.model(5)
 
     def saved(self, model, name):
         model.save(self.work / name)
@@ -113,28 +111,45 @@ def mixing(bench):
 def compact(bench):
     import kenlm
 
-    yield ["5-grams", "MB", "perplexity", "making, s", "score, ns a token", "score_many"]
-    arpa, trie = bench.saved(bench.five_gram, "full.arpa"), bench.work / "kenlm.trie"
+    yield ["5-grams", "full", "compact", "KenLM's trie"]
+    model = bench.model(5)
+    arpa, full = bench.saved(model, "full.arpa"), bench.saved(model, "full.blm")
+    del model
+    small, trie = bench.work / "compact.blm", bench.work / "kenlm.trie"
     options = ["-q", 8, "-b", 8, "-a", 22, "-S", "4G", "-T", bench.work]
-    building = run("build_binary", *options, "trie", arpa, trie)
+    making = [
+        run(*BURSTLM, "compact", full, "-o", small),
+        run("build_binary", *options, "trie", arpa, trie),
+    ]
     arpa.unlink()
-    full, small = bench.saved(bench.five_gram, "full.blm"), bench.work / "compact.blm"
-    packing = run(*BURSTLM, "compact", full, "-o", small)
+    yield ["MB", *(f"{path.stat().st_size / 1e6:.1f}" for path in (full, small, trie))]
+    yield ["making, s", "", *(f"{each.seconds:.1f}" for each in making)]
     lines = bench.test.read_text(encoding="utf-8").split("\n")[:-1]
-    tokens = bench.five_gram.evaluate(bench.test).tokens
-    models = [burstlm.load(full), burstlm.load(small), kenlm.Model(str(trie))]
-    jobs = [lambda model=model: sum(map(model.score, lines)) for model in models]
-    batches = [partial(model.score_many, lines) for model in models[:2]]
-    times = [f"{seconds / tokens * 1e9:.0f}" for seconds in best_time(jobs + batches)]
-    yield from zip(
-        ["full", "compact", "KenLM's trie"],
-        [f"{path.stat().st_size / 1e6:.1f}" for path in (full, small, trie)],
-        [f"{10 ** (-job() / tokens):.2f}" for job in jobs],
-        ["", f"{packing.seconds:.1f}", f"{building.seconds:.1f}"],
-        times[:3],
-        [*times[3:], ""],
-        strict=True,
-    )
+    tokens = sum(len(line.split()) + 1 for line in lines)
+    ours, theirs = [burstlm.load(full), burstlm.load(small)], kenlm.Model(str(trie))
+
+    def by_sentence(model):
+        return sum(map(model.score, lines))
+
+    def by_word(model):
+        return sum(term[0] for line in lines for term in model.full_scores(line))
+
+    def query():
+        with bench.test.open("rb") as text:
+            command = ["query", "-v", "sentence", trie]
+            subprocess.run(command, stdin=text, capture_output=True, check=True)
+
+    yield ["perplexity", *(f"{10 ** (-by_sentence(m) / tokens):.2f}" for m in [*ours, theirs])]
+    jobs = {
+        "score": [partial(by_sentence, model) for model in [*ours, theirs]],
+        "score_many": [partial(model.score_many, lines) for model in ours],
+        "full_scores": [partial(by_word, model) for model in [*map(compat.Model, ours), theirs]],
+    }
+    for name, rivals in jobs.items():
+        times = [f"{seconds / tokens * 1e9:.0f}" for seconds in best_time(rivals, 3)]
+        yield [f"{name}, ns a token", *times, ""][:4]
+    commands = [partial(run, *BURSTLM, "score", path, bench.test) for path in (full, small)]
+    yield ["the command, s", *(f"{seconds:.2f}" for seconds in best_time([*commands, query], 3))]
 
 
 def main():
