@@ -1,5 +1,6 @@
 """The options and the layout of every command that reports perplexity."""
 
+from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -70,11 +71,16 @@ def _print_contrasts(title: str, contrasts: "list[Contrast]") -> None:
     header = ["model", "perplexity", "95% interval", "ratio", "95% interval", "p", "wins", "losses"]
     rows = [
         (
-            *(each.model, round(each.perplexity, 2), "{:.1f} to {:.1f}".format(*each.interval)),
-            *(round(each.ratio, 3), "{:.3f} to {:.3f}".format(*each.ratio_interval)),
-            *(round(each.p_value, 3), each.wins, each.losses),
+            *(each.model, _fixed(each.perplexity, 2), "{:.1f} to {:.1f}".format(*each.interval)),
+            *(_fixed(each.ratio, 3), "{:.3f} to {:.3f}".format(*each.ratio_interval)),
+            *(_fixed(each.p_value, 3), each.wins, each.losses),
         )
         for each in contrasts
     ]
     print_table(header, rows)
     print()
+
+
+def _fixed(value: float, places: int) -> Decimal:
+    """A number that keeps its last zeros, so that a column's points line up."""
+    return Decimal(f"{value:.{places}f}")
