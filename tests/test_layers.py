@@ -8,7 +8,7 @@ import pytest
 import burstlm
 
 LAYERS = """
-base text ngram retrieval burstiness adapt storage tally model training toolkit filtering
+base text ngram retrieval burstiness adapt storage tally model trainer training toolkit filtering
 decode predict tasks evaluate classic report compat server cli __main__
 """.split()  # noqa: SIM905
 

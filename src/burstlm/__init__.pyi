@@ -22,6 +22,8 @@ from .predict.suggestions import Suggestion as Suggestion
 from .report.page import write_report as write_report
 from .tally.counts import Counts as Counts
 from .tally.counts import load_counts as load_counts
+from .tally.jobs import count as count
+from .tally.jobs import count_to_file as count_to_file
 from .text.reading import Reading as Reading
 from .text.tokenizer import Tokenizer as Tokenizer
 from .toolkit import compact as compact
@@ -29,5 +31,6 @@ from .toolkit import compare_smoothers as compare_smoothers
 from .toolkit import mix as mix
 from .toolkit import prune as prune
 from .training import train as train
+from .training import train_to_file as train_to_file
 
 __version__: str

@@ -67,6 +67,11 @@ class Model:
         # A worker process maps the same file, and so shares its memory.
         return (_reopen, (self._stored,)) if self._stored else (Model, (self.parts,))
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is a `.blm` file's content, and so is pickled as that file's path."""
+        return self._stored is not None
+
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
         """Everything that can be predicted: `</s>`, `<unk>`, then the words in code-point order."""

@@ -1,34 +1,34 @@
-"""From text to a model."""
+"""`train`, here or on a cluster."""
 
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from burstlm.adapt.texts import Text
-from burstlm.base import memory as budgets
-from burstlm.base.arrays import Ids
+from burstlm.base.cluster import Cluster, Scheduler, connected
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.files import PathLike
-from burstlm.base.messages import notify, quietly
-from burstlm.model import Model, read_text
-from burstlm.ngram import counting
-from burstlm.ngram.smoothing.methods import checked_smoothing, smooth
+from burstlm.base.memory import Size, memory_limit
+from burstlm.base.urls import absolute
+from burstlm.model import Model
+from burstlm.ngram.smoothing.methods import checked_smoothing
 from burstlm.ngram.smoothing.settings import Method, Smoothing
-from burstlm.ngram.trie import Trie
-from burstlm.storage import Parts
-from burstlm.tally.consistency import require_consistent
-from burstlm.tally.counts import Counts, documents_in, in_vocabulary, load_counts, sum_of, summed
-from burstlm.tally.gathering import Earlier, counts_of, require_order, settled, sorted_out
-from burstlm.text.corpus import Corpus, VocabularyLimits, read_corpus
+from burstlm.storage import is_arpa_output, read_model_file
+from burstlm.tally.counts import load_counts
+from burstlm.tally.gathering import (
+    Earlier,
+    loaded,
+    require_order,
+    settled,
+    sorted_out,
+    tokenizer_of,
+)
+from burstlm.tally.jobs import Scattered, connected_for
+from burstlm.text.corpus import VocabularyLimits
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Kind, Tokenizer
-from burstlm.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from burstlm.adapt.adapter import Adapter
+from burstlm.trainer import Trainer
 
 
 def train(
@@ -45,126 +45,110 @@ def train(
     min_count: int = 1,
     reading: Reading = DEFAULT_READING,
     counts: Earlier = (),
-    memory: budgets.Size | None = None,
+    memory: Size | None = None,
     temp_dir: PathLike | None = None,
+    scheduler: Scheduler = None,
+    shared_dir: PathLike | None = None,
 ) -> Model:
     """Train on a path, on several, or on any iterable of documents. See docs/training.md.
 
     The order is 5 and the tokenizer "text", unless they are given or earlier `counts` have others.
+    docs/large-corpora.md describes `counts` and the settings after it.
     """
+    settings = _Settings(
+        smoothing, static, dev, seed, vocabulary, vocabulary_size, min_count, reading
+    )
     require_order(order)
-    require_at_least(0, seed=seed)
+    if scheduler is not None:
+        with connected(scheduler, shared_dir, memory, temp_dir) as cluster:
+            target = cluster.new_path("model.blm")
+            _train_on(cluster, target, corpus, order, tokens, counts, settings)
+            with memory_limit(memory):
+                return Model(read_model_file(target, copy=True)[0])
     text, earlier = sorted_out(corpus, counts)
-    with budgets.memory_limit(memory, temp_dir):
-        loaded = [
-            each if isinstance(each, Counts) else load_counts(each, reading.encoding)
-            for each in earlier
-        ]
-        order, tokenizer = settled(
-            loaded, order, Tokenizer(tokens) if isinstance(tokens, str) else tokens
-        )
-        method = checked_smoothing(smoothing, order)
-        limits = VocabularyLimits(vocabulary, vocabulary_size, max(min_count, method.cutoff(0) + 1))
-        return Trainer(order, tokenizer, method, static, dev, seed, limits, reading).train(
-            text, loaded
-        )
+    with memory_limit(memory, temp_dir):
+        parts = loaded(earlier, reading)
+        return settings.trainer(*settled(parts, order, tokenizer_of(tokens))).train(text, parts)
 
 
-@dataclass(frozen=True)
-class Trainer:
-    """`train`'s settings, checked and complete."""
+def train_to_file(
+    output: PathLike,
+    corpus: Source | Earlier | None = None,
+    order: int | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """`train` and save. With a scheduler, a worker writes the file. Returns `Model.info`."""
+    if is_arpa_output(output):
+        options["static"] = True
+    if options.get("scheduler") is None:
+        with memory_limit(options.pop("memory", None), options.pop("temp_dir", None)):
+            return _saved(train(corpus, order, **options), output)
+    given = {**(train.__kwdefaults__ or {}), **options}
+    settings = _Settings(*map(given.pop, _Settings._fields))
+    tokens, counts, _ = map(given.pop, ("tokens", "counts", "shared_dir"))
+    require_order(order)
+    with connected_for(output, **given) as (cluster, draft):
+        return _train_on(cluster, draft, corpus, order, tokens, counts, settings)
 
-    order: int
-    tokenizer: Tokenizer
-    method: Smoothing
+
+class _Settings(NamedTuple):
+    """Those that do not depend on earlier counts."""
+
+    smoothing: Method | Smoothing
     static: bool
     dev: Source | None
     seed: int
-    limits: VocabularyLimits
+    vocabulary: PathLike | Iterable[str] | None
+    vocabulary_size: int | None
+    min_count: int
     reading: Reading
 
-    def train(
-        self, source: Source | None, earlier: Sequence[Counts], counted: bool = False
-    ) -> Model:
-        """`counted` says that the text is already among the earlier counts."""
-        held_out = None
-        if self.dev is not None:
-            held_out = read_text(self.dev, self.tokenizer, self.reading, purpose="dev text")
-        learns_weights = self.method.method == "jelinek-mercer" and self.method.weights is None
-        deletes = learns_weights and held_out is None
-        if deletes and source is None:
-            raise BurstlmError("Jelinek-Mercer's weights need text. Give --dev or --weights.")
-        text = None
-        if source is not None and (deletes or not self.static or not counted):
-            limits = None if earlier else self.limits
-            text = read_corpus(source, self.tokenizer, self.reading, limits, named=False)
-        words, counts, described = self._count(text, earlier, counted)
-        text = text.reindexed(words) if text and (deletes or not self.static) else None
-        dev = held_out.reindexed(words).tokens if held_out else None
-        trie, smoothed = smooth(
-            counts, self.method, text.tokens if text else np.zeros(0, np.int32), dev
+    def trainer(self, order: int, tokenizer: Tokenizer) -> Trainer:
+        require_at_least(0, seed=self.seed)
+        method = checked_smoothing(self.smoothing, order)
+        min_count = max(self.min_count, method.cutoff(0) + 1)
+        limits = VocabularyLimits(self.vocabulary, self.vocabulary_size, min_count)
+        return Trainer(
+            order, tokenizer, method, self.static, self.dev, self.seed, limits, self.reading
         )
-        del counts
-        limits_used = {
-            "listed": self.limits.words is not None,
-            "size": self.limits.size,
-            "min_count": self.limits.min_count,
-        }
-        settings = {**smoothed, "vocabulary_limits": limits_used, "corpus": described}
-        parts = Parts(words, trie, self.tokenizer, settings)
-        if self.static:
-            return Model(parts)
-        adapter = self._adapter(parts, text, held_out)
-        return Model(replace(parts, settings={**settings, "seed": self.seed}, adapter=adapter))
-
-    def _count(
-        self, text: Corpus | None, earlier: Sequence[Counts], counted: bool
-    ) -> tuple[Vocabulary, counting.Counts, dict[str, Any]]:
-        if text and not earlier:
-            size, documents = len(text.tokens), text.document_count
-            _require_words(size)
-            counts = counting.count_ngrams(text.tokens, len(text.vocabulary), self.order)
-            return text.vocabulary, counts, {"tokens": size, "documents": documents}
-        parts = [*earlier]
-        if text and not counted:
-            parts.append(counts_of(text, self.order, self.tokenizer))
-        _require_words(size := sum(part.tokens for part in parts))
-        if self.limits == VocabularyLimits():
-            words, growth = summed(parts, self.order)
-        else:
-            whole = sum_of(parts, self.order)
-            listed = self.limits.listed(self.tokenizer, self.reading.encoding)
-            words = self.limits.applied(whole.words, whole.tree.occurrences[0], listed)
-            growth = in_vocabulary(whole, words)
-        counts = counting.join_branches(growth)
-        if documents_in(parts) is None:
-            require_consistent(counts, words)
-        return words, counts, {"tokens": size, "documents": documents_in(parts)}
-
-    def _adapter(self, parts: Parts, text: Corpus | None, held_out: Corpus | None) -> "Adapter":
-        from burstlm.adapt.fitting import fit_adapter
-
-        words, trie = parts.vocabulary, parts.trie
-        dev = held_out.reindexed(words).tokens if held_out else None
-
-        def estimate(part: Ids) -> Trie:
-            with quietly():
-                counts = counting.count_ngrams(part, len(words), self.order)
-                return smooth(counts, self.method, part, dev)[0]
-
-        if text is None:
-            notify(
-                "Counts have no documents to learn from, so the model adapts by its caches alone."
-            )
-        whole = (
-            Text(text.tokens, text.document_starts)
-            if text
-            else Text(np.zeros(0, np.int32), np.zeros(1, np.int64))
-        )
-        dev_text = Text.of(held_out, words) if held_out else None
-        return fit_adapter(whole, words.words, trie, estimate, dev_text, self.seed)
 
 
-def _require_words(tokens: int) -> None:
-    if not tokens:
-        raise BurstlmError("The corpus has no words. Check its path and its format.")
+def _train_on(
+    cluster: Cluster,
+    target: PathLike,
+    corpus: Source | Earlier | None,
+    order: int | None,
+    tokens: Kind | Tokenizer | None,
+    counts: Earlier,
+    settings: _Settings,
+) -> dict[str, Any]:
+    """All the workers count, and then one of them smooths."""
+    text, earlier = sorted_out(corpus, counts)
+    scattered = Scattered.of(cluster, earlier, order, tokenizer_of(tokens), settings.reading)
+    trainer = settings.trainer(scattered.order, scattered.tokenizer)
+    limits = replace(trainer.limits, words=_portable(trainer.limits.words))
+    trainer, text = replace(trainer, dev=_portable(trainer.dev), limits=limits), _portable(text)
+    (info,) = cluster.run("Smoothing", _finish, [(trainer, text, scattered.counted(text), target)])
+    return info
+
+
+def _portable(source: Any) -> Any:
+    """Paths as a worker in another folder would find them. Anything else is sent as it is."""
+    if isinstance(source, str | os.PathLike):
+        if os.fspath(source) == "-":
+            raise BurstlmError("Workers cannot read standard input. With a scheduler, give files.")
+        return absolute(source)
+    return source and [
+        _portable(each) if isinstance(each, os.PathLike) else each for each in source
+    ]
+
+
+def _finish(
+    trainer: Trainer, text: Source | None, counts: Sequence[PathLike], target: PathLike
+) -> dict[str, Any]:
+    return _saved(trainer.train(text, list(map(load_counts, counts)), counted=True), target)
+
+
+def _saved(model: Model, path: PathLike) -> dict[str, Any]:
+    model.save(path)
+    return model.info()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from burstlm.base import threads
+from burstlm.base import memory, threads
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
@@ -58,12 +58,8 @@ class Study:
         require_between("The order", order, 1, LONGEST_TERM)
         self.order, self.unit, self.history, self._reading = order, unit, _share(history), reading
         tokenizer = tokens if isinstance(tokens, Tokenizer) else Tokenizer(tokens)
-        texts = Texts.read(corpus, reference, tokenizer, reading)
-        self.texts = texts.stemmed(stem) if stem else texts
-        if unit == "paragraph" and len(texts.corpus.paragraph_starts) == len(
-            texts.corpus.document_starts
-        ):
-            notify("No document has a blank line in it, so each counts as one paragraph.")
+        with memory.memory_limit():
+            self.texts = self._read(corpus, reference, tokenizer, stem)
 
     @property
     def units(self) -> Units:
@@ -183,6 +179,19 @@ class Study:
         sentences, _ = self.texts.units("sentence", self.order)
         return find_shifts(sentences, self.texts.corpus.document_name, reference or text, window)
 
+    def _read(
+        self,
+        corpus: Source | Corpus,
+        reference: Source | Corpus | None,
+        tokenizer: Tokenizer,
+        stem: str | None,
+    ) -> Texts:
+        texts = Texts.read(corpus, reference, tokenizer, self._reading)
+        text = texts.corpus
+        if self.unit == "paragraph" and len(text.paragraph_starts) == len(text.document_starts):
+            notify("No document has a blank line in it, so each counts as one paragraph.")
+        return texts.stemmed(stem) if stem else texts
+
     def _units(self, order: int) -> tuple[Units, Units | None]:
         text, reference = self.texts.units(self.unit, order)
         require_several(text, self.unit)
@@ -221,7 +230,7 @@ class Study:
         counts = counts.take(terms[rows])
         one, two = threads.stream(lambda method: method(counts), [method_one, method_two])
         return Table.of(
-            word=names or self._units(order)[0].terms.spell(terms[rows]),
+            word=names or self.texts.terms(self.unit, order).spell(terms[rows]),
             **one,
             **two,
             **{f"smoothed_{name}": rate[rows] for name, rate in smoothed.items()},
@@ -238,10 +247,14 @@ def adaptation(
     min_df: int = 0,
     **settings: Any,
 ) -> Table:
-    """Church's table for these words and phrases, or for every word. `settings` are `Study`'s."""
-    return Study(corpus, **settings).words(
-        words, smoothing=smoothing, repeats=repeats, min_df=min_df
-    )
+    """Church's table for these words and phrases, or for every word.
+
+    `settings` are `Study`'s, and `memory`, `temp_dir`, `scheduler` and `shared_dir` as in `train`.
+    """
+    from burstlm.burstiness.scattered import opened_study
+
+    with opened_study(corpus, **settings) as study:
+        return study.words(words, smoothing=smoothing, repeats=repeats, min_df=min_df)
 
 
 def compare_corpora(

@@ -1,15 +1,16 @@
 """The corpus under study and its reference collection, in one vocabulary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from burstlm.base import memory
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
-from burstlm.burstiness.terms import NO_TERM
+from burstlm.burstiness.terms import NO_TERM, Terms
 from burstlm.burstiness.units import Unit, Units, digests, unit_starts, units_of
 from burstlm.burstiness.variants import commonest_forms
 from burstlm.text.corpus import Corpus, read_corpus
@@ -17,6 +18,8 @@ from burstlm.text.reading import Reading
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
+
+Some = TypeVar("Some", bound=Sized)
 
 LONGEST_TERM = 10
 
@@ -75,9 +78,13 @@ class Texts:
         """Those of the corpus, and of the reference if there is one."""
         if (unit, order) not in self._units:
             corpora = [self.corpus, self.reference] if self.reference else [self.corpus]
-            self._units[unit, order] = units_of(corpora, unit, order)
+            with memory.limit_of(self.corpus.tokens):
+                self._units[unit, order] = units_of(corpora, unit, order)
         found = self._units[unit, order]
         return found[0], found[1] if self.reference else None
+
+    def terms(self, unit: Unit, order: int) -> Terms:
+        return self.units(unit, order)[0].terms
 
     def tokens_of(self, phrase: str) -> list[str]:
         """A word or phrase that the user names, as the corpus spells it."""
@@ -99,7 +106,7 @@ class Texts:
 
     def find(self, phrases: Iterable[str], unit: Unit, order: int) -> Indexes:
         """The terms for phrases of `order` tokens each. Those that never occur are NO_TERM."""
-        terms, found, missing = self.units(unit, order)[0].terms, [], []
+        terms, found, missing = self.terms(unit, order), [], []
         for phrase in phrases:
             tokens = self.tokens_of(phrase)
             if len(tokens) != order:
@@ -122,7 +129,7 @@ class Texts:
         return ""
 
 
-def require_several(units: Units, unit: Unit, role: str = "corpus", least: int = 2) -> Units:
+def require_several(units: Some, unit: Unit, role: str = "corpus", least: int = 2) -> Some:
     if len(units) < least:
         advice = _HOW_TO_MARK if unit == "document" else "Give more text."
         if unit == "paragraph":

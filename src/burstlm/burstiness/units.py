@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 import xxhash
 
-from burstlm.base import threads
+from burstlm.base import spilling, threads
 from burstlm.base.arrays import Array, Ids, Indexes, starts_of
 from burstlm.base.errors import BurstlmError
 from burstlm.base.kernel import kernel
@@ -143,7 +143,7 @@ def _word_starts(tokens: Ids, marks: Indexes) -> Indexes:
 
 
 def _without_ends(values: Ids, tokens: Ids, marks: Indexes, starts: Indexes) -> Ids:
-    kept = np.empty(starts[-1], np.int32)
+    kept = spilling.zeros(starts[-1], np.int32)
 
     def copy(first: int, past: int) -> None:
         part = slice(marks[first], marks[past])

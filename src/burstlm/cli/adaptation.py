@@ -2,8 +2,12 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
+import typer
+
 import burstlm
 from burstlm.base.errors import BurstlmError
+from burstlm.base.urls import as_path, location
+from burstlm.cli import scale_options as scale
 from burstlm.cli import study_options as shared
 from burstlm.cli import text_options as text
 from burstlm.cli.output import AsJson
@@ -18,7 +22,10 @@ _METHOD_ONE = (*"abcd", "prior", "positive", "positive_low", "positive_high", "n
 
 
 def adaptation(
-    corpus: shared.Corpora,
+    corpus: Annotated[
+        list[str],
+        typer.Argument(metavar="CORPUS...", help="Files, folders, URLs, or - for standard input."),
+    ],
     words: shared.Words = None,
     separately: Annotated[
         bool, option("--separately", None, "Measure each CORPUS apart, to compare them.")
@@ -75,7 +82,7 @@ def adaptation(
         str | None, option("--columns", RESULTS, "Keep only these columns.", metavar="A,B,C")
     ] = None,
     top: shared.Top = None,
-    output: shared.Output = None,
+    output: Annotated[str | None, shared.OUTPUT] = None,
     tokens: text.Tokens = "text",
     lowercase: text.Lowercase = False,
     punctuation: text.Punctuation = True,
@@ -83,6 +90,9 @@ def adaptation(
     text_field: text.TextField = None,
     encoding: text.Encoding = None,
     format: text.Format = None,
+    memory: scale.Memory = None,
+    temp_dir: scale.TempDir = None,
+    scheduler: scale.Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure which words come in bursts. With no --words, list the best keywords."""
@@ -116,22 +126,26 @@ def adaptation(
             table = table.select(*(name for name in _LABELS if name in table), *wanted)
         return table.take(slice(top))
 
-    tables = {
-        str(paths[0]): measure(
-            burstlm.Study(
-                paths,
-                reference,
-                order=order,
-                unit=unit,
-                history=history,
-                stem=stem,
-                tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
-                reading=burstlm.Reading(documents, text_field, encoding, format),
-            )
-        )
-        for paths in ([[path] for path in corpus] if separately else [corpus])
-    }
-    table = burstlm.Table.labelled("corpus", tables) if separately else tables[str(corpus[0])]
+    from burstlm.burstiness.scattered import opened_study
+
+    tables = {}
+    for paths in [[path] for path in corpus] if separately else [corpus]:
+        with opened_study(
+            list(map(location, paths)),
+            reference=reference,
+            order=order,
+            unit=unit,
+            history=history,
+            stem=stem,
+            tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+            reading=burstlm.Reading(documents, text_field, encoding, format),
+            memory=memory,
+            temp_dir=temp_dir,
+            scheduler=scheduler,
+            shared_dir=scheduler and location(as_path(output or ".").parent),
+        ) as study:
+            tables[paths[0]] = measure(study)
+    table = burstlm.Table.labelled("corpus", tables) if separately else tables[corpus[0]]
     if as_json and not any(others):
         if output is not None:
             table.save(output)

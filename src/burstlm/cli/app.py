@@ -26,6 +26,7 @@ from burstlm.cli import (
     train,
 )
 from burstlm.cli.classics import classics
+from burstlm.cli.count import count
 from burstlm.cli.filter import filter_documents
 from burstlm.cli.keystrokes import keystrokes
 from burstlm.cli.terminal import messages_on_stderr
@@ -33,6 +34,7 @@ from burstlm.cli.terminal import messages_on_stderr
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Make a model": {
         "train": train.train,
+        "count": count,
         "adapt": adapt.adapt,
         "prune": toolkit.prune,
         "mix": toolkit.mix,
@@ -105,4 +107,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"burstlm: {place}{error.strerror or error}.")
     except MemoryError:
-        sys.exit("burstlm: there is not enough memory for this. Use a lower order or less text.")
+        sys.exit("burstlm: there is not enough memory for this. Give a lower --memory or order.")

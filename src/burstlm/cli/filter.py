@@ -1,6 +1,5 @@
 """`burstlm filter`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,9 +7,10 @@ import typer
 import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
+from burstlm.cli import scale_options as scale
 from burstlm.cli import text_options as options
 from burstlm.cli.model_options import (
-    ModelFile,
+    ModelAnywhere,
     OtherCase,
     OtherPunctuation,
     OtherTokens,
@@ -20,16 +20,16 @@ from burstlm.cli.output import print_json
 
 
 def filter_documents(
-    model: ModelFile,
+    model: ModelAnywhere,
     data: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Argument(
             metavar="[DATA]...",
             help="JSON Lines or Parquet files, or folders of them; by default standard input.",
         ),
     ] = None,
     output: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
             "--output",
             "-o",
@@ -48,6 +48,7 @@ def filter_documents(
     text_field: options.TextField = None,
     encoding: options.Encoding = None,
     format: options.Format = None,
+    scheduler: scale.Scheduler = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the counts as JSON. Needs --output.")
     ] = False,
@@ -63,6 +64,7 @@ def filter_documents(
         max_perplexity=max_perplexity,
         field=field if annotate else None,
         reading=burstlm.Reading(None, text_field, encoding, format),
+        scheduler=scheduler,
     )
     if as_json:
         print_json(tally)

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 _PANEL = "Tokens (by default the model's own; whitespace for ARPA)"
 
-ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A .blm or ARPA file.")]
+_MODEL = typer.Argument(metavar="MODEL", help="A .blm or ARPA file.")
+ModelFile = Annotated[Path, _MODEL]
+ModelAnywhere = Annotated[str, _MODEL]  # A Path would spoil a URL.
 Output = Annotated[
     Path,
     typer.Option("--output", "-o", metavar="FILE", help="Ends in .blm, .arpa or .arpa.gz."),
@@ -41,7 +43,7 @@ OtherPunctuation = Annotated[
 
 
 def open_model(
-    path: Path,
+    path: str | Path,
     tokens: str | None = None,
     lowercase: bool | None = None,
     punctuation: bool | None = None,

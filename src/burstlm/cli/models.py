@@ -1,7 +1,6 @@
 """Commands on a model file alone: `convert`, `info` and `check`."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,6 +8,7 @@ import typer
 import burstlm
 from burstlm.cli import scale_options as scale
 from burstlm.cli.model_options import (
+    ModelAnywhere,
     ModelFile,
     OtherCase,
     OtherPunctuation,
@@ -19,8 +19,8 @@ from burstlm.cli.output import AsJson, print_report
 
 
 def convert(
-    model: ModelFile,
-    output: Annotated[Path, typer.Argument(metavar="OUT", help="Ends in .blm, .arpa or .arpa.gz.")],
+    model: ModelAnywhere,
+    output: Annotated[str, typer.Argument(metavar="OUT", help="Ends in .blm, .arpa or .arpa.gz.")],
     tokens: OtherTokens = None,
     lowercase: OtherCase = None,
     punctuation: OtherPunctuation = None,

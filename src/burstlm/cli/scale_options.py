@@ -1,14 +1,40 @@
-"""The options of the commands that take corpora larger than memory."""
+"""What the commands for corpora larger than memory, or than one machine, share."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+import burstlm
+from burstlm.base.messages import notify
+from burstlm.base.urls import Url, location
+from burstlm.cli.output import print_json
+
+if TYPE_CHECKING:
+    from burstlm.text.tokenizer import Tokenizer
 
 
 def _option(name: str, metavar: str, description: str) -> Any:
     return typer.Option(name, metavar=metavar, help=description, rich_help_panel="Large corpora")
 
 
+# Paths are taken as text, since a Path would spoil a URL.
+TextOrCounts = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="CORPUS...",
+        help="Files, folders, URLs, or - for standard input. .blc and .counts files hold counts.",
+    ),
+]
+Order = Annotated[
+    int | None,
+    typer.Option(help="The length of the longest n-grams. By default 5, or that of the counts."),
+]
+Counts = Annotated[
+    list[str] | None,
+    _option("--counts", "FILE", "Counts to add, under any name. Repeat it for more files."),
+]
 Memory = Annotated[
     str | None,
     _option(
@@ -20,3 +46,27 @@ Memory = Annotated[
 TempDir = Annotated[
     str | None, _option("--temp-dir", "FOLDER", "Where to put what does not fit in memory.")
 ]
+Scheduler = Annotated[
+    str | None,
+    _option("--scheduler", "local|ADDRESS", "Run on Dask: in local processes, or on a cluster."),
+]
+
+
+def locations(paths: Sequence[str] | None) -> list[Path | Url] | None:
+    return list(map(location, paths)) if paths else None
+
+
+def tokenizer_if_given(context: typer.Context) -> "Tokenizer | None":
+    """None lets saved counts choose."""
+    names = "tokens", "lowercase", "punctuation"
+    sources: list[Any] = list(map(context.get_parameter_source, names))
+    if all(source.name == "DEFAULT" for source in sources):
+        return None
+    return burstlm.Tokenizer(*(context.params[name] for name in names))
+
+
+def report(output: str, info: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(info)
+    else:
+        notify(f"Wrote {output}: order {info['order']}, {sum(info['ngrams']):,} n-grams.")

@@ -12,6 +12,7 @@ import typer
 import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
+from burstlm.base.urls import as_path
 from burstlm.cli.output import print_table
 
 if TYPE_CHECKING:
@@ -74,12 +75,10 @@ Top = Annotated[
         min=1,
     ),
 ]
-Output = Annotated[
-    Path | None,
-    option(
-        "--output", RESULTS, "Write the table as .csv, .json or .parquet.", "-o", metavar="FILE"
-    ),
-]
+OUTPUT = option(
+    "--output", RESULTS, "Write the table as .csv, .json or .parquet.", "-o", metavar="FILE"
+)
+Output = Annotated[Path | None, OUTPUT]
 
 
 def word_list(words: str | None) -> list[str] | None:
@@ -90,7 +89,7 @@ def word_list(words: str | None) -> list[str] | None:
     return [entry for entry in entries if entry]
 
 
-def check_output(output: Path | None, *inputs: Sequence[str | Path] | None) -> None:
+def check_output(output: str | Path | None, *inputs: Sequence[str | Path] | None) -> None:
     """Before the work. A table can have the extension of a corpus, so it must not replace one."""
     from burstlm.burstiness.export import require_table_path
 
@@ -99,9 +98,10 @@ def check_output(output: Path | None, *inputs: Sequence[str | Path] | None) -> N
         refuse_input(output, *inputs)
 
 
-def refuse_input(output: Path, *inputs: Sequence[str | Path] | None) -> None:
-    given = (Path(path) for paths in inputs for path in paths or ())
-    for path in filter(Path.exists, given):
+def refuse_input(target: str | Path, *inputs: Sequence[str | Path] | None) -> None:
+    output = as_path(target)
+    given = (as_path(path) for paths in inputs for path in paths or ())
+    for path in (path for path in given if type(path) is type(output) and path.exists()):
         inside = output.resolve().is_relative_to(path.resolve())
         if output.exists() and (inside or output.samefile(path)):
             raise BurstlmError(f"{output} is also being read. Write the result somewhere else.")
@@ -126,7 +126,7 @@ def print_json_tables(tables: Mapping[str, Any], keyed: bool = False, end: str =
 
 def deliver(
     table: "Table",
-    output: Path | None,
+    output: str | Path | None,
     as_json: bool,
     columns: Sequence[str] = (),
     whole: bool = True,

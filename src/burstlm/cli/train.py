@@ -1,26 +1,24 @@
 """`burstlm train`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import burstlm
-from burstlm.base.messages import notify
 from burstlm.cli import scale_options as scale
 from burstlm.cli import smoothing_options as smoother
 from burstlm.cli import text_options as text
-from burstlm.cli.model_options import Dev, Output, Seed
-from burstlm.cli.output import AsJson, print_json
+from burstlm.cli.model_options import Dev, Seed
+from burstlm.cli.output import AsJson
 
 
 def train(
-    corpus: Annotated[
-        list[Path],
-        typer.Argument(metavar="CORPUS...", help="Files, folders, or - for standard input."),
+    context: typer.Context,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="FILE", help="Ends in .blm, .arpa or .arpa.gz.")
     ],
-    output: Output,
-    order: Annotated[int, typer.Option(help="The length of the longest n-grams.")] = 5,
+    corpus: scale.TextOrCounts = None,
+    order: scale.Order = None,
     static: Annotated[bool, typer.Option("--static", help="The plain n-gram alone.")] = False,
     dev: Dev = None,
     seed: Seed = 0,
@@ -40,31 +38,29 @@ def train(
     text_field: text.TextField = None,
     encoding: text.Encoding = None,
     format: text.Format = None,
+    counts: scale.Counts = None,
     memory: scale.Memory = None,
     temp_dir: scale.TempDir = None,
+    scheduler: scale.Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model on text."""
-    from burstlm.storage import is_arpa_output
-
-    to_arpa = is_arpa_output(output)
-    model = burstlm.train(
-        corpus,
+    info = burstlm.train_to_file(
+        output,
+        scale.locations(corpus),
         order,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+        tokens=scale.tokenizer_if_given(context),
         smoothing=smoother.smoothing_of(smoothing, form, discounts, k, weights, cutoffs),
-        static=static or to_arpa,
+        static=static,
         dev=dev or None,
         seed=seed,
         vocabulary=vocabulary,
         vocabulary_size=vocabulary_size,
         min_count=min_count,
         reading=burstlm.Reading(documents, text_field, encoding, format),
+        counts=counts or (),
+        scheduler=scheduler,
         memory=memory,
         temp_dir=temp_dir,
     )
-    model.save(output)
-    if as_json:
-        print_json(model.info())
-    else:
-        notify(f"Wrote {output}: order {model.order}, {sum(model.parts.trie.sizes):,} n-grams.")
+    scale.report(output, info, as_json)

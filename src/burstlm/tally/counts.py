@@ -27,7 +27,7 @@ from burstlm.text.vocabulary import Vocabulary
 _COUNTS_NAME = re.compile(r"\.(blc|counts?(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
 
 
-class Kind(Protocol):
+class Addable(Protocol):
     """What decides whether counts can be added."""
 
     @property
@@ -123,13 +123,16 @@ def is_binary_output(path: PathLike) -> bool:
     return str(path).lower().endswith(".blc")
 
 
-def load_counts(path: PathLike, encoding: str | None = None) -> Counts:
-    """Open a `.blc` file, or counts in SRILM's text form, compressed or not."""
+def load_counts(path: PathLike, encoding: str | None = None, copy: bool = False) -> Counts:
+    """Open a `.blc` file, or counts in SRILM's text form, compressed or not.
+
+    A `.blc` file is mapped, and so must stay in place, unless a `copy` is asked for.
+    """
     with memory.memory_limit():
         if not str(path).lower().endswith(".blc"):
             return Counts(*read_srilm(path, encoding), None, None)
         with open_bytes(path):  # For its message about a missing file.
-            content = container.read_container(path)
+            content = container.read_container(path, copy)
         if content.settings.get("kind") != COUNTS_KIND:
             raise BurstlmError(f"{name_of(path)} is a model, where counts were expected.")
         try:
@@ -174,7 +177,7 @@ def in_vocabulary(counts: Counts, words: Vocabulary) -> Growth:
     return merged(trees, len(words))
 
 
-def common_order(parts: Sequence[Kind], asked: int | None) -> int:
+def common_order(parts: Sequence[Addable], asked: int | None) -> int:
     lowest = min(part.order for part in parts)
     if asked is None and any(part.order != lowest for part in parts):
         notify(f"The counts have different orders. Using the lowest, {lowest}.")
@@ -186,7 +189,7 @@ def common_order(parts: Sequence[Kind], asked: int | None) -> int:
     return asked or lowest
 
 
-def common_tokenizer(parts: Sequence[Kind], asked: Tokenizer | None = None) -> Tokenizer | None:
+def common_tokenizer(parts: Sequence[Addable], asked: Tokenizer | None = None) -> Tokenizer | None:
     known = list(dict.fromkeys(filter(None, [asked, *(part.tokenizer for part in parts)])))
     if len(known) > 1:
         raise BurstlmError(

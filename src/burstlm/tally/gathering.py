@@ -10,10 +10,18 @@ from burstlm.base.urls import location
 from burstlm.ngram.counting import counted
 from burstlm.ngram.merging import tree_of
 from burstlm.ngram.trie import MAX_ORDER
-from burstlm.tally.counts import Counts, Kind, common_order, common_tokenizer, is_counts_name
+from burstlm.tally.counts import (
+    Addable,
+    Counts,
+    common_order,
+    common_tokenizer,
+    is_counts_name,
+    load_counts,
+)
 from burstlm.text.corpus import Corpus
+from burstlm.text.reading import Reading
 from burstlm.text.sources import Source
-from burstlm.text.tokenizer import Tokenizer
+from burstlm.text.tokenizer import Kind, Tokenizer
 
 Earlier: TypeAlias = Counts | PathLike | Iterable[Counts | PathLike]
 
@@ -47,8 +55,24 @@ def require_order(order: int | None) -> None:
         raise BurstlmError(f"The order is {order}. Give 1 to {MAX_ORDER}.")
 
 
+def require_words(tokens: int) -> None:
+    if not tokens:
+        raise BurstlmError("The corpus has no words. Check its path and its format.")
+
+
+def loaded(earlier: Sequence[Counts | PathLike], reading: Reading) -> list[Counts]:
+    return [
+        each if isinstance(each, Counts) else load_counts(each, reading.encoding)
+        for each in earlier
+    ]
+
+
+def tokenizer_of(tokens: Kind | Tokenizer | None) -> Tokenizer | None:
+    return Tokenizer(tokens) if isinstance(tokens, str) else tokens
+
+
 def settled(
-    earlier: Sequence[Kind], order: int | None, tokenizer: Tokenizer | None
+    earlier: Sequence[Addable], order: int | None, tokenizer: Tokenizer | None
 ) -> tuple[int, Tokenizer]:
     """What is not asked for follows the earlier counts."""
     if not earlier:

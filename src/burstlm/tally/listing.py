@@ -1,12 +1,12 @@
 """Between a tree of counts and plain lists of n-grams."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from burstlm.base import memory, threads
-from burstlm.base.arrays import Ids, Indexes, index_type
+from burstlm.base.arrays import Bytes, Ids, Indexes, index_type
 from burstlm.base.kernel import inline, kernel
 from burstlm.base.table import Address, ArrayTable, table_array
 from burstlm.ngram.branches import Branch, Growth
@@ -26,7 +26,7 @@ class Ngrams(NamedTuple):
 
     words: Ids
     """One n-gram after another."""
-    lengths: Indexes
+    lengths: Bytes
     counts: Indexes
 
 
@@ -64,11 +64,9 @@ def lists_of_tree(tree: Tree, ranks: Indexes, size: int) -> Iterator[Ngrams]:
 
     `ranks` orders the words. It may differ from the order of ids only in where the markers are.
     """
-    arrays = [
-        array
-        for level, occurrences in zip(tree.levels, tree.occurrences, strict=True)
-        for array in (level.words, getattr(level, "starts"), occurrences)  # noqa: B009
-    ]
+    levels: Sequence[Any] = tree.levels
+    pairs = zip(levels, tree.occurrences, strict=True)
+    arrays = [each for level, counts in pairs for each in (level.words, level.starts, counts)]
     table, order = ArrayTable(arrays), len(tree.levels)
     places, path = np.zeros((order, _PLACE_CELLS), np.int64), np.zeros(order, np.int32)
     places[0] = 0, FIRST_WORD, FIRST_WORD, len(ranks), -1
@@ -98,7 +96,7 @@ def _walk(
     path: Ids,
     level: int,
     words: Ids,
-    lengths: Indexes,
+    lengths: Bytes,
     counts: Indexes,
 ) -> tuple[int, int, int]:
     """Go on until `counts` is full. Returns the level reached, and the n-grams and words listed."""

@@ -69,6 +69,8 @@ def read_srilm(path: PathLike, encoding: str | None = None) -> tuple[Vocabulary,
 
     tree = tree_of(merged(threads.stream(make_tree, pairwise(cuts)), len(vocabulary)))
     tree.occurrences[0][BEGIN] = 0
+    if not tree.occurrences[0].any():
+        raise BurstlmError(f"{file.name} counts no single words. Give counts of every order.")
     return vocabulary, tree
 
 
@@ -114,7 +116,7 @@ def _marker(text: bytes, start: int, stop: int) -> int:
 
 @kernel
 def _split_lines(
-    text: bytes, spans: Indexes, words: Ids, lengths: Indexes, counts: Indexes
+    text: bytes, spans: Indexes, words: Ids, lengths: Bytes, counts: Indexes
 ) -> tuple[int, int, int, int]:
     """Returns the n-grams and the words read, where it stopped, and any fault."""
     listed = used = fields = position = widened(0)
@@ -149,7 +151,7 @@ def _split_lines(
 @kernel
 def _format(
     words: Ids,
-    lengths: Indexes,
+    lengths: Bytes,
     counts: Indexes,
     sentences: int,
     spellings: bytes,

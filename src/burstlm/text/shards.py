@@ -71,7 +71,8 @@ def shards_of(
     filled = share
     for file, size in files:
         parts = _parts(file, size, round(size / share), tokenizer, reading, whole_documents)
-        for part, part_size in [(p, p.stop - p.start) for p in parts] or [(file, size)]:
+        sized: list[tuple[TextFile, int]] = [(part, part.stop - part.start) for part in parts]
+        for part, part_size in sized or [(file, size)]:
             if filled + part_size // 2 > share or not shards:
                 shards.append([])
                 filled = 0

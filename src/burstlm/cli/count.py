@@ -1,0 +1,53 @@
+"""`burstlm count`."""
+
+from typing import Annotated
+
+import typer
+
+import burstlm
+from burstlm.cli import scale_options as scale
+from burstlm.cli import text_options as text
+from burstlm.cli.output import AsJson
+from burstlm.cli.study_options import refuse_input
+
+
+def count(
+    context: typer.Context,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Ends in .blc, or else gets SRILM's text form."
+        ),
+    ],
+    corpus: scale.TextOrCounts = None,
+    counts: scale.Counts = None,
+    order: scale.Order = None,
+    tokens: text.Tokens = "text",
+    lowercase: text.Lowercase = False,
+    punctuation: text.Punctuation = True,
+    documents: text.Documents = None,
+    text_field: text.TextField = None,
+    encoding: text.Encoding = None,
+    format: text.Format = None,
+    memory: scale.Memory = None,
+    temp_dir: scale.TempDir = None,
+    scheduler: scale.Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count n-grams to train on later, or merge and convert earlier counts."""
+    from burstlm.tally.counts import is_counts_name
+
+    # Adding to a file of counts in place is safe. Replacing text by its counts is a slip.
+    refuse_input(output, [path for path in corpus or () if not is_counts_name(path)])
+    info = burstlm.count_to_file(
+        output,
+        scale.locations(corpus),
+        order,
+        tokens=scale.tokenizer_if_given(context),
+        counts=counts or (),
+        reading=burstlm.Reading(documents, text_field, encoding, format),
+        memory=memory,
+        temp_dir=temp_dir,
+        scheduler=scheduler,
+    )
+    scale.report(output, info, as_json)

@@ -1,0 +1,124 @@
+"""From text and counts to a model, within the current memory budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from burstlm.adapt.texts import Text
+from burstlm.base.arrays import Ids
+from burstlm.base.errors import BurstlmError
+from burstlm.base.messages import notify, quietly
+from burstlm.model import Model, read_text
+from burstlm.ngram import counting
+from burstlm.ngram.smoothing.methods import smooth
+from burstlm.ngram.smoothing.settings import Smoothing
+from burstlm.ngram.trie import Trie
+from burstlm.storage import Parts
+from burstlm.tally.consistency import require_consistent
+from burstlm.tally.counts import Counts, documents_in, in_vocabulary, sum_of, summed
+from burstlm.tally.gathering import counts_of, require_words
+from burstlm.text.corpus import Corpus, VocabularyLimits, read_corpus
+from burstlm.text.reading import Reading
+from burstlm.text.sources import Source
+from burstlm.text.tokenizer import Tokenizer
+from burstlm.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from burstlm.adapt.adapter import Adapter
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """`train`'s settings, checked and complete."""
+
+    order: int
+    tokenizer: Tokenizer
+    method: Smoothing
+    static: bool
+    dev: Source | None
+    seed: int
+    limits: VocabularyLimits
+    reading: Reading
+
+    def train(
+        self, source: Source | None, earlier: Sequence[Counts], counted: bool = False
+    ) -> Model:
+        """`counted` says that the text is already among the earlier counts."""
+        held_out = None
+        if self.dev is not None:
+            held_out = read_text(self.dev, self.tokenizer, self.reading, purpose="dev text")
+        learns_weights = self.method.method == "jelinek-mercer" and self.method.weights is None
+        deletes = learns_weights and held_out is None
+        if deletes and source is None:
+            raise BurstlmError("Jelinek-Mercer's weights need text. Give --dev or --weights.")
+        text = None
+        if source is not None and (deletes or not self.static or not counted):
+            limits = None if earlier else self.limits
+            text = read_corpus(source, self.tokenizer, self.reading, limits, named=False)
+        words, counts, described = self._count(text, earlier, counted)
+        text = text.reindexed(words) if text and (deletes or not self.static) else None
+        dev = held_out.reindexed(words).tokens if held_out else None
+        trie, smoothed = smooth(
+            counts, self.method, text.tokens if text else np.zeros(0, np.int32), dev
+        )
+        del counts
+        limits_used = {
+            "listed": self.limits.words is not None,
+            "size": self.limits.size,
+            "min_count": self.limits.min_count,
+        }
+        settings = {**smoothed, "vocabulary_limits": limits_used, "corpus": described}
+        parts = Parts(words, trie, self.tokenizer, settings)
+        if self.static:
+            return Model(parts)
+        adapter = self._adapter(parts, text, held_out)
+        return Model(replace(parts, settings={**settings, "seed": self.seed}, adapter=adapter))
+
+    def _count(
+        self, text: Corpus | None, earlier: Sequence[Counts], counted: bool
+    ) -> tuple[Vocabulary, counting.Counts, dict[str, Any]]:
+        if text and not earlier:
+            size, documents = len(text.tokens), text.document_count
+            require_words(size)
+            counts = counting.count_ngrams(text.tokens, len(text.vocabulary), self.order)
+            return text.vocabulary, counts, {"tokens": size, "documents": documents}
+        parts = [*earlier]
+        if text and not counted:
+            parts.append(counts_of(text, self.order, self.tokenizer))
+        require_words(size := sum(part.tokens for part in parts))
+        if self.limits == VocabularyLimits():
+            words, growth = summed(parts, self.order)
+        else:
+            whole = sum_of(parts, self.order)
+            listed = self.limits.listed(self.tokenizer, self.reading.encoding)
+            words = self.limits.applied(whole.words, whole.tree.occurrences[0], listed)
+            growth = in_vocabulary(whole, words)
+        counts = counting.join_branches(growth)
+        if documents_in(parts) is None:
+            require_consistent(counts, words)
+        return words, counts, {"tokens": size, "documents": documents_in(parts)}
+
+    def _adapter(self, parts: Parts, text: Corpus | None, held_out: Corpus | None) -> "Adapter":
+        from burstlm.adapt.fitting import fit_adapter
+
+        words, trie = parts.vocabulary, parts.trie
+        dev = held_out.reindexed(words).tokens if held_out else None
+
+        def estimate(part: Ids) -> Trie:
+            with quietly():
+                counts = counting.count_ngrams(part, len(words), self.order)
+                return smooth(counts, self.method, part, dev)[0]
+
+        if text is None:
+            notify(
+                "Counts have no documents to learn from, so the model adapts by its caches alone."
+            )
+        whole = (
+            Text(text.tokens, text.document_starts)
+            if text
+            else Text(np.zeros(0, np.int32), np.zeros(1, np.int64))
+        )
+        dev_text = Text.of(held_out, words) if held_out else None
+        return fit_adapter(whole, words.words, trie, estimate, dev_text, self.seed)
