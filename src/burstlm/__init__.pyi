@@ -24,6 +24,13 @@ from .tally.counts import Counts as Counts
 from .tally.counts import load_counts as load_counts
 from .tally.jobs import count as count
 from .tally.jobs import count_to_file as count_to_file
+from .tasks.alternatives import best_path as best_path
+from .tasks.alternatives import best_paths as best_paths
+from .tasks.authors import Authors as Authors
+from .tasks.clustering import cluster as cluster
+from .tasks.rescoring import rescore as rescore
+from .tasks.search import Search as Search
+from .tasks.word_errors import word_error_rate as word_error_rate
 from .text.reading import Reading as Reading
 from .text.tokenizer import Tokenizer as Tokenizer
 from .toolkit import compact as compact

@@ -40,6 +40,15 @@ ee ea ie ei e, y ey ie ee i, ai ay a ei eigh, i igh, ite ight, o oa ow oe, oo u 
 er ur ir or ar, er re a, or aw au ore oor our, ort ought aught, oi oy, ed d t, le el al l, th f,
 ere eir ear air are eyre, b d, m n, qu kw, ce se s, o u, o a
 """
+# Whole words that English writers mix up, however many edits apart they are.
+_CONFUSED = """
+to too two, no know, one won, there their they're, your you're, its it's, of off, then than,
+were where we're wear, here hear, for four, by buy, new knew, whole hole, our are hour, sure shore,
+whose who's, accept except, affect effect, lose loose, passed past, right write, through threw,
+weather whether, which witch, would wood, ate eight, quite quiet, peace piece, allowed aloud,
+his he's, break brake, see sea, son sun, been bean, week weak, meet meat, road rode, heard herd
+"""
+CONFUSED = {word: group.split() for group in _CONFUSED.split(",") for word in group.split()}
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _VOWELS = "aeiouy"
 _ASCII, _LONGEST_SOUND, _MOST_FOUND = 128, 5, 4096

@@ -14,7 +14,7 @@ import numpy as np
 
 from burstlm.decode.decoder import Beam, Option
 from burstlm.predict.channels.draft import LISTED, Change, Draft, Piece
-from burstlm.predict.channels.edits import Costs, near_words
+from burstlm.predict.channels.edits import CONFUSED, Costs, near_words
 from burstlm.predict.folding import decomposed, key_of, lowered
 from burstlm.predict.writing import capitalised
 
@@ -32,6 +32,7 @@ class Settings(NamedTuple):
     commonness: float = 0.1
     """Takes back a part of what a replacement gains just by being commoner."""
     ending: float = 1.0
+    confused: float = 0.8
     apostrophe: float = 0.6
     small_name: float = 0.7
     """Taken off where a name was typed with no capital."""
@@ -40,7 +41,7 @@ class Settings(NamedTuple):
     unknown: float = 4.5
     """For keeping a word that nobody knows, besides its letters."""
     letters: float = 0.6
-    careless_unknown: float = 0.8
+    careless_unknown: float = 0.6
     plural: float = 1.5
     """Taken off that, for a known word with an s added."""
     opening_name: float = 2.0
@@ -48,6 +49,12 @@ class Settings(NamedTuple):
     space: float = 1.5
     real_space: float = 1.5
     """Added where the words exist as they are."""
+
+
+class _Rival(NamedTuple):
+    cost: float
+    handicap: float
+    """How far it is behind a word that exists, before the context has its say."""
 
 
 _WORD = r"[^\W\d_]{1,30}(?:['’][^\W\d_]{1,3})?"
@@ -59,9 +66,12 @@ _DIALECT = re.compile(r"(?<=\wo)u(?=r)|(?<=l)l|[ao](?=e)|(?<=og)ue|(?<=[iyn])[sz
 
 _BEAM = Beam(width=6, margin=3.5)
 _REAL_WORD_LIMIT, _NON_WORD_LIMIT, _LIMIT_PER_LETTER, _LISTED_LIMIT = 3.05, 3.2, 0.4, 3.05
+_HIGHEST_LIMIT = 6.2
+_SHORTEST_RESPACED = 4
 _REAL_WORD_RIVALS, _NON_WORD_RIVALS = 10, 24
 _CAREFUL_RATE, _CAREFUL_WORDS = 0.01, 25
 _WORDS_OF_A_LANGUAGE, _MOST_SCARCITY = 100_000, 100
+_MOST_FROM_CONTEXT = 5.0
 _RARE = 1e-6
 _MOST_REMEMBERED = 20_000
 
@@ -71,13 +81,14 @@ class Corrector:
 
     def __init__(self, draft: Draft, settings: Settings | None = None) -> None:
         self.draft, self._settings = draft, settings or Settings()
-        self._remembered: dict[tuple[str, bool], dict[str, float]] = {}
+        self._remembered: dict[tuple[str, bool], dict[str, _Rival]] = {}
         self._alphabet = {*map(chr, draft.language.speller.alphabet.tolist()), *ascii_lowercase}
         # The fewer words are known, the less it says that one is not.
         known = draft.lexicon.size + len(draft.listed)
         self._scarcity = min(max(_WORDS_OF_A_LANGUAGE / known, 1), _MOST_SCARCITY)
         self._names: set[str] = set()
         self._resegment, self._text = True, ""
+        self._all_small = self._curly = False
         self._real_word = self._excess = 0.0
         """The latter is log10 of the text's rate of non-words, over a careful writer's."""
 
@@ -92,6 +103,7 @@ class Corrector:
         self._real_word = settings.real_word - settings.carelessness * self._excess
         self._names = set(re.findall(r"(?<=[\w,;] )[^\W\d_a-z]\w+", text))
         self._resegment, self._text = resegment, text
+        self._all_small, self._curly = text.islower(), "’" in text
         try:
             return draft.decode(text, _CORE, self._readings, _BEAM, settings.weight)
         finally:
@@ -110,10 +122,12 @@ class Corrector:
         if not may_change:
             return options
         # A letter by itself is as likely to be an initial or a symbol.
-        for other, cost in self._rivals(word, exists).items() if len(word) > 1 else ():
-            if other not in draft.personal.blocked:
-                cost += self._reluctance(word) if exists else 0
-                options.append(draft.option(self._as_typed(other, typed), -cost, piece.opens))
+        rivals = self._rivals(word, exists) if len(word) > 1 else {}
+        reluctance = self._reluctance(word) if exists else 0
+        for other, (cost, handicap) in rivals.items():
+            if handicap + reluctance < _MOST_FROM_CONTEXT and other not in draft.personal.blocked:
+                written = self._as_typed(other, typed)
+                options.append(draft.option(written, -cost - reluctance, piece.opens))
         if self._resegment:
             options += self._respaced(sentence, place)
         return options
@@ -167,11 +181,11 @@ class Corrector:
         cost = self._real_word + settings.per_letter * len(word)
         return cost - settings.small_name * self._is_name(word)
 
-    def _rivals(self, word: str, exists: bool) -> dict[str, float]:
-        """The words that may have been meant, with the cost of each."""
+    def _rivals(self, word: str, exists: bool) -> dict[str, _Rival]:
+        """The words that may have been meant."""
         draft, settings = self.draft, self._settings
         limit = _REAL_WORD_LIMIT if exists else _NON_WORD_LIMIT + _LIMIT_PER_LETTER * len(word)
-        limit = min(limit, 6.2)
+        limit = min(limit, _HIGHEST_LIMIT)
         if (word, exists) not in self._remembered:
             if len(self._remembered) > _MOST_REMEMBERED:
                 self._remembered.clear()
@@ -185,7 +199,7 @@ class Corrector:
             rivals = self._priced(word, exists, known) | rivals
         return rivals
 
-    def _general_rivals(self, word: str, exists: bool, limit: float) -> dict[str, float]:
+    def _general_rivals(self, word: str, exists: bool, limit: float) -> dict[str, _Rival]:
         lexicon, listed = self.draft.lexicon, self.draft.language.word_list.index
         numbers, costs = near_words(lexicon.index, word, limit, self._settings.edits)
         # Context may favour a rare word, so frequency counts for less here than it will.
@@ -195,9 +209,11 @@ class Corrector:
         if not exists:
             numbers, costs = near_words(listed, word, _LISTED_LIMIT, self._settings.edits)
             found |= {listed.words[numbers[p]]: costs.item(p) for p in np.argsort(costs)[:3]}
+        for other in filter(lexicon.numbers.get, CONFUSED.get(word, ())):
+            found[other] = min(found.get(other, math.inf), self._settings.confused)
         return self._priced(word, exists, found)
 
-    def _priced(self, word: str, exists: bool, found: dict[str, float]) -> dict[str, float]:
+    def _priced(self, word: str, exists: bool, found: dict[str, float]) -> dict[str, _Rival]:
         settings, rivals = self._settings, {}
         stem, neutral = _ENDING.sub("", word), _DIALECT.sub("", word)
         for other, cost in found.items():
@@ -210,11 +226,11 @@ class Corrector:
             elif exists and not cost:  # They differ in an accent, and both are right.
                 continue
             cost += settings.to_name * self._is_name(other)
+            gain = self._log_frequency(other) - self._log_frequency(word)
             if exists:
                 cost += settings.ending * (stem == _ENDING.sub("", other))
-                gain = self._log_frequency(other) - self._log_frequency(word)
                 cost += settings.commonness * gain
-            rivals[other] = cost
+            rivals[other] = _Rival(cost, cost - settings.weight * gain if exists else 0)
         return rivals
 
     def _log_frequency(self, word: str) -> float:
@@ -229,9 +245,9 @@ class Corrector:
             spelling = spelling.upper()
         elif not typed.islower():
             spelling = capitalised(spelling)
-        elif self._text.islower():
+        elif self._all_small:
             spelling = word
-        return spelling.replace("'", "’") if "’" in self._text else spelling
+        return spelling.replace("'", "’") if self._curly else spelling
 
     def _respaced(self, sentence: Sequence[Piece], place: int) -> Iterator[Option]:
         """The same letters, with a space added, taken out or moved."""
@@ -246,6 +262,8 @@ class Corrector:
             letters, words = "".join(group), [lowered(each) for each in group]
             cost = self._settings.space
             if all(map(self._exists, words)):
+                if len(letters) < _SHORTEST_RESPACED:
+                    continue
                 cost += self._real_word + self._settings.real_space
             cuts = range(1, len(letters))
             if len(group) == 2:
@@ -262,4 +280,9 @@ class Corrector:
         """Large vocabularies list every letter and most pairs of them, so short words need more."""
         word = lowered(typed)
         least = _RARE * 10.0 ** (4 - len(word)) if len(word) < 4 else 0
-        return self.draft.frequency(word) > least and word not in self.draft.personal.blocked
+        draft = self.draft
+        return (
+            draft.knows(word)
+            and draft.frequency(word) > least
+            and word not in draft.personal.blocked
+        )

@@ -1,0 +1,1 @@
+"""What the models are for: rescoring, choosing among alternatives, authors, search, topics."""

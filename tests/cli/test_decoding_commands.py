@@ -1,0 +1,30 @@
+import pytest
+
+import burstlm
+
+
+@pytest.fixture
+def model(tmp_path):
+    path = tmp_path / "model.blm"
+    burstlm.train(["We go home. The cat sat on the mat. " * 500], order=3, static=True).save(path)
+    return path
+
+
+def test_keypad(cli, model):
+    assert cli("keypad", 843, "-m", model).out.startswith("the\t")
+    assert cli("keypad", 46, 4663, "--before", "We", "-m", model).out == "go home\n"
+    assert cli("keypad", "4604663", "-m", model, "--json").json == {"text": "go home"}
+    assert "not a key" in cli("keypad", "8x", "-m", model).err
+
+
+def test_correct(cli, model, tmp_path):
+    letter = tmp_path / "letter.txt"
+    letter.write_text("Teh  cat sat onthe mat.\n\n\tWe go hoem.\n")
+    assert cli("correct", "-f", letter, "-m", model).out == (
+        "The  cat sat on the mat.\n\n\tWe go home.\n"
+    )
+    assert cli("correct", "on teh mat", "-m", model, "--json").json == {
+        "text": "on the mat",
+        "changes": [{"start": 3, "end": 6, "typed": "teh", "replacement": "the"}],
+    }
+    assert "--file" in cli("correct", letter, "-m", model).err
