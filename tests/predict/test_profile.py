@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 from pytest import approx
 
+import burstlm
 from burstlm import BurstlmError, Predictor, Profile
 from burstlm.predict import personal
 
@@ -61,6 +62,7 @@ def test_without_a_profile_no_file_is_made(spaced, tmp_path, monkeypatch):
     [
         "zq7plum!X9",
         "hunter2",
+        "h3ll0",
         "Summer2024!",
         "p@ssword",
         "pa$$word",
@@ -170,6 +172,17 @@ def test_a_typo_seen_once_does_not_displace_the_word(predictor, context):
     assert context == "so the " or offered[0] == "with"
 
 
+@pytest.mark.parametrize(("typo", "word"), [("recieve", "receive"), ("tommorow", "tomorrow")])
+def test_nor_does_it_displace_a_rare_word_until_it_is_used_again(typo, word):
+    text = "so it is\n" * 10_000 + word
+    model = burstlm.train([text], order=1, tokens="whitespace", smoothing="mle", static=True)
+    predictor = Predictor(model)
+    predictor.learn(f"so {typo}")
+    assert words(predictor, f"so {typo[:3]}") == [word, typo]
+    predictor.learn(f"so {typo}")
+    assert words(predictor, f"so {typo[:3]}") == [typo, word]
+
+
 def test_a_blocked_word_never_returns(model, path):
     with Predictor(model, path) as predictor:
         predictor.learn("come wiht me")
@@ -217,7 +230,7 @@ def test_a_profile_gains_weight_as_it_grows(predictor):
 
 
 def test_the_mixture_worked_by_hand(spaced, monkeypatch):
-    monkeypatch.setattr(personal, "SHARES", [(0.5, 0.5, 2.0)] * 4)
+    monkeypatch.setattr(personal, "SHARES", [(0.5, 0.5, 2.0, 0.0), *[(0.5, 0.5, 1.0, 1.0)] * 3])
     predictor = Predictor(spaced)
     predictor.learn("call zorblat\ncall zorblat")
     unigram, longer = 0.5 * 1.5 / (4 + 2), 0.5 * 1.5 / (2 + 2)

@@ -85,7 +85,9 @@ def test_other_alphabets(typed, word):
         ("I WANT TO G", "GO"),
         ("I ", "want"),
         ("Come with me. ", "I"),
-        ("Come with me. sta", "stay"),
+        ("Come with me. sta", "Stay"),
+        ("come with me. I will. sta", "stay"),
+        ("sta", "stay"),
         ('Go. "Sta', "Stay"),
     ],
 )
@@ -111,6 +113,18 @@ def test_spellings_give_capitals_to_a_model_without_them(spaced):
     assert words(predictor, "go to lo") == ["London"]
     assert "I" in words(predictor, "so i")
     assert words(predictor, "we ma")[0] == "may"
+
+
+def test_words_that_are_always_in_capitals_do_not_pass_for_capitals_lock():
+    language = Language(counted(ok=1, i=1, so=1, go=9), spellings=["OK", "I", "so", "SO"])
+    assert words(Predictor(language), "OK I ")[0] == "go"
+    assert words(Predictor(language), "SO I ")[0] == "GO"
+    assert words(Predictor(language), "go S") == ["So"]
+
+
+def test_a_title_with_a_stop_is_the_models_word_without_one():
+    model = burstlm.train(["mr smith\nthe end\nthe top"], order=2, tokens="whitespace", static=True)
+    assert words(Predictor(model), "Ask Mr. ")[0] == "smith"
 
 
 def test_a_model_all_in_capitals_is_read_as_uncased():
@@ -167,6 +181,17 @@ def test_a_mistyped_prefix_still_finds_the_word(predictor, typed):
     assert predictor.suggest(f"I {typed}")[0][::2][:2] == ("want", "typo")
 
 
+def test_two_slips_are_survived_if_the_second_is_near_the_end():
+    assert words(Predictor(counted(tomorrow=1, today=1)), "tommorow") == ["tomorrow"]
+
+
+@pytest.mark.parametrize(
+    ("text", "result"), [("a super-wat", "a super-water "), ("l'ét", "l'été ")]
+)
+def test_the_last_part_of_an_unknown_compound_is_completed(predictor, text, result):
+    assert predictor.suggest(text)[0].apply(text) == result
+
+
 def test_near_matches_come_after_exact_ones():
     offered = Predictor(counted(form=1, formal=1, from_=500)).suggest("for")
     assert [each.source for each in offered] == ["model", "model", "typo"]
@@ -184,14 +209,13 @@ def test_matches_are_those_of_a_plain_search():
     vocabulary = {"".join(rng.choices("abcд", k=rng.randint(1, 7))) for _ in range(400)}
     predictor = Predictor(counted(**{word: rng.randint(1, 5) for word in sorted(vocabulary)}))
     for _ in range(60):
-        typed = "".join(rng.choices("abcд", k=rng.randint(3, 6)))
+        typed = "".join(rng.choices("abcд", k=rng.randint(3, 5)))
         offered = predictor.suggest(typed, 1000)
         near = tuple(one_slip_from(typed, "abcд"))
         exact = {word for word in vocabulary if word.startswith(typed)}
         assert {each.word for each in offered if each.source == "model"} == exact
-        assert sorted(each.word for each in offered) == sorted(
-            word for word in vocabulary if word.startswith(near)
-        )
+        expected = sorted(word for word in vocabulary if word.startswith(near))
+        assert sorted(each.word for each in offered) == expected
 
 
 def test_the_word_list_is_the_last_resort(spaced):
@@ -236,20 +260,29 @@ def test_abbreviations(spaced):
     assert words(predictor, "I wa")[0] == "want"
 
 
+def test_abbreviations_keep_their_punctuation(predictor):
+    predictor.profile.abbreviate(";w", "https://example.org/ann at 10:30am")
+    assert predictor.suggest("see ;w")[0][2:] == ("abbreviation", 4, 6)
+    assert predictor.suggest("see w")[0].source == "model"
+    with pytest.raises(BurstlmError, match="looks like a password"):
+        predictor.profile.abbreviate("key", "https://example.org/zq7plumX9")
+
+
 def test_phrases(predictor):
     for _ in range(5):
-        predictor.learn("Please turn the light off")
+        predictor.learn("Please turn lights off")
     phrase = predictor.phrases("Please tu")[0]
-    assert (phrase.word, phrase.source, phrase.start) == ("turn the light off", "profile", 7)
+    assert (phrase.word, phrase.source, phrase.start) == ("turn lights off", "profile", 7)
     assert phrase.probability < predictor.suggest("Please tu")[0].probability
-    assert predictor.phrases("Please tu", most_words=2)[0].word == "turn the"
+    assert predictor.phrases("Please tu", most_words=2)[0].word == "turn lights"
 
 
 def test_next_characters(predictor):
     assert next(iter(predictor.next_characters("I want some Wa"))) == "t"
     assert next(iter(predictor.next_characters("I want some water"))) == " "
     assert next(iter(predictor.next_characters("A quokka and a quo"))) == "k"
-    for text in ["", "I wa", "zzqq", "é"]:
+    assert next(iter(predictor.next_characters("Go home,"))) == " "
+    for text in ["", "I wa", "zzqq", "é", "so,"]:
         probabilities = predictor.next_characters(text)
         assert sum(probabilities.values()) == approx(1)
         assert all(probabilities[letter] > 0 for letter in "aeioué")
@@ -313,6 +346,14 @@ def test_bad_requests_are_explained(spaced):
         predictor.suggest("a")
     with pytest.raises(BurstlmError, match="model of words"):
         Predictor(burstlm.train(["abc"], order=2, tokens="chars", static=True))
+
+
+@pytest.mark.parametrize(
+    "line", ["loquat 12", "  12 loquat", '"loquat",12', "1;loquat", "loquat/SM", "# lol\n7\nloquat"]
+)
+def test_a_word_list_may_have_counts_flags_and_comments(spaced, tmp_path, line):
+    (tmp_path / "words.csv").write_text(line)
+    assert Language(spaced, words=tmp_path / "words.csv").word_list.spellings == ["loquat"]
 
 
 def test_a_language_folder(spaced, tmp_path):

@@ -30,6 +30,13 @@ def existing_profile(path: Path) -> "Profile":
     return burstlm.Profile(path)
 
 
+def _started_profile(path: Path) -> "Profile":
+    is_new, profile = not path.exists(), burstlm.Profile(path)
+    if is_new:
+        notify(f"Started a new profile, {path}.")
+    return profile
+
+
 @app.command()
 def learn(
     profile: ProfileFile,
@@ -44,7 +51,7 @@ def learn(
 ) -> None:
     """Learn from documents that the person has written. Creates the profile if need be."""
     reading = burstlm.Reading(None, text_field, encoding, format)
-    with burstlm.Profile(profile) as opened:
+    with _started_profile(profile) as opened:
         print_report({"words_learned": opened.import_documents(text, reading)}, as_json)
 
 
@@ -81,8 +88,8 @@ def forget(profile: ProfileFile, words: Words) -> None:
 
 @app.command()
 def block(profile: ProfileFile, words: Words) -> None:
-    """Never suggest or learn these words."""
-    with existing_profile(profile) as opened:
+    """Never suggest or learn these words. Creates the profile if need be."""
+    with _started_profile(profile) as opened:
         for word in words:
             opened.block(word)
 
@@ -108,7 +115,7 @@ def abbreviate(
     """Offer a longer text whenever a short one is typed."""
     if remove == (expansion is not None):
         raise BurstlmError("Give either an expansion or --remove.")
-    with existing_profile(profile) as opened:
+    with existing_profile(profile) if remove else _started_profile(profile) as opened:
         opened.abbreviate(short, expansion)
 
 
@@ -129,5 +136,5 @@ def import_profile(
     as_json: AsJson = False,
 ) -> None:
     """Add an exported profile to this one. Creates the profile if need be."""
-    with burstlm.Profile(profile) as opened:
+    with _started_profile(profile) as opened:
         print_report({"words_learned": opened.import_profile(exported)}, as_json)

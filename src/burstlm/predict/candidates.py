@@ -4,9 +4,13 @@ The slots are the lexicon's numbers, then the profile's new words, then the docu
 is new in both has the profile's slot.
 """
 
+import re
+
 import numpy as np
 
-from burstlm.base.arrays import Floats, Ids
+from burstlm.base.arrays import Array, Floats, Ids
+from burstlm.base.kernel import kernel
+from burstlm.base.table import Address
 from burstlm.predict.document import Document
 from burstlm.predict.index import Typed, WordIndex, offer_all, offer_matches
 from burstlm.predict.lexicon import Lexicon
@@ -16,8 +20,11 @@ from burstlm.predict.typos import offer_near_matches
 Ranked = list[tuple[int, float]]
 """Slots and their scores, best first."""
 
-_COMMON = 1e-4
+# A word used once is taken for a typo of one this frequent. A new word that is only ever learned
+# in small letters is suspected of being a typo of much rarer words too.
+_COMMON, _FAMILIAR = 1e-4, 2e-6
 _FAR_COMMONER = 1000
+_DOUBLED = re.compile(r"(.)\1")
 
 
 class Candidates:
@@ -69,15 +76,13 @@ class Candidates:
         """One that no token has, if the word is not there."""
         return slot if slot < self._lexicon.size else self._document.number_of(self.word(slot)) or 0
 
-    def best(self, scores: Floats, typed: Typed, count: int) -> Ranked:
-        """Of the words that start with what was typed."""
-        best, best_scores = empty_ranking(min(count, len(scores)))
-        for index, first_slot in self.indexes():
-            if first_slot or len(typed.spelling):
-                offer_matches(index.address, first_slot, scores, *typed, best, best_scores)
-            else:
-                offer_all(scores[: len(index)], best, best_scores)
-        return ranked(best, best_scores)
+    def best(self, scores: Floats, typed: Typed, count: int) -> tuple[Ids, Floats]:
+        """A ranking of the words that start with what was typed."""
+        ranking = empty_ranking(min(count, len(scores)))
+        known, learned, met = self._lexicon.index, self._personal.new_words, self.document_words
+        firsts = self._lexicon.size, self._first_of_document
+        _rank(known.address, learned.address, met.address, *firsts, scores, *typed, *ranking)
+        return ranking
 
     def nearest(self, scores: Floats, typed: Typed, count: int) -> Ranked:
         """Of the words that start with something one slip from what was typed."""
@@ -97,16 +102,43 @@ class Candidates:
         own = self._lexicon.frequencies.item(slot) if slot < self._lexicon.size else 0
         if len(word) < 3 or own * _FAR_COMMONER > 1:
             return None
+        doubtful = not own and self._personal.uses(slot) and slot not in self._personal.spellings
+        least = max(_FAMILIAR if doubtful else _COMMON, own * _FAR_COMMONER)
         best, best_scores = empty_ranking(3)
-        key = Typed.of(word + "\0").key
-        for index, first_slot in self.indexes():
-            if first_slot < self._first_of_document:
-                offer_near_matches(index.address, first_slot, frequencies, key, best, best_scores)
+        # Doubling the wrong letter, as in "tommorow", is one slip too.
+        for form in dict.fromkeys([word, _DOUBLED.sub(r"\1", word) if len(word) > 6 else word]):
+            key = Typed.of(form + "\0").key
+            for index, first_slot in self.indexes():
+                if first_slot < self._first_of_document:
+                    offer_near_matches(
+                        index.address, first_slot, frequencies, key, best, best_scores
+                    )
         for other, _ in ranked(best, best_scores):
-            common = frequencies.item(other) >= max(_COMMON, own * _FAR_COMMONER)
-            if common and word not in (self.word(other) + ending for ending in ("", "s", "'s")):
+            inflected = word in (self.word(other) + ending for ending in ("", "s", "'s"))
+            if frequencies.item(other) >= least and not inflected:
                 return other
         return None
+
+
+@kernel
+def _rank(
+    known: Address,
+    learned: Address,
+    met: Address,
+    first_learned: int,
+    first_met: int,
+    scores: Floats,
+    key: Array,
+    spelling: Array,
+    best: Ids,
+    best_scores: Floats,
+) -> None:
+    if not len(spelling):
+        offer_all(scores[:first_learned], best, best_scores)
+    else:
+        offer_matches(known, np.int64(0).item(), scores, key, spelling, best, best_scores)
+    offer_matches(learned, first_learned, scores, key, spelling, best, best_scores)
+    offer_matches(met, first_met, scores, key, spelling, best, best_scores)
 
 
 def empty_ranking(size: int) -> tuple[Ids, Floats]:
@@ -114,4 +146,5 @@ def empty_ranking(size: int) -> tuple[Ids, Floats]:
 
 
 def ranked(best: Ids, best_scores: Floats) -> Ranked:
-    return [pair for pair in zip(best.tolist(), best_scores.tolist(), strict=True) if pair[1]]
+    pairs = list(zip(best.tolist(), best_scores.tolist(), strict=True))
+    return pairs if pairs and pairs[-1][1] else [pair for pair in pairs if pair[1]]

@@ -1,11 +1,10 @@
 """The capitals that a suggestion is shown with."""
 
-from collections import Counter
-
 import numpy as np
 
+from burstlm.predict.folding import lowered
 from burstlm.predict.forecast import Forecast
-from burstlm.predict.writing import Case, capitalised, caps_lock_is_on
+from burstlm.predict.writing import Case, capitalised
 
 # The model's spelling counts as this many uses, so that a title does not turn "the" into "The".
 _RARE_WORD_VOTES, _COMMON_WORD_VOTES = 0.5, 2.5
@@ -17,14 +16,14 @@ class Style:
 
     def __init__(self, forecast: Forecast, prefix: str) -> None:
         self._forecast, self._prefix = forecast, prefix
-        self.opening = not forecast.sentence
-        self.all_capitals = self.capital = False
-        if not prefix.islower():
-            document = forecast.document
-            self.all_capitals = caps_lock_is_on(document.last_words(), prefix)
-            typed = prefix != prefix.lower()
-            self.capital = typed or (not prefix and self.opening and document.writes_capitals())
-        self.is_name = self.capital and not self.opening and not self.all_capitals
+        shifted = prefix != prefix.lower()
+        self.all_capitals = not prefix.islower() and _caps_lock_is_on(forecast, prefix)
+        self.capital = shifted
+        if forecast.opening and not shifted:
+            # With no sentence to go by, a small letter that was typed stands.
+            habit = forecast.document.writes_capitals()
+            self.capital = not prefix if habit is None else habit
+        self.is_name = shifted and not forecast.opening and not self.all_capitals
 
     def of_slot(self, slot: int) -> str:
         forecast = self._forecast
@@ -41,37 +40,59 @@ class Style:
             return spelling if prefix[1:] and spelling.startswith(prefix) else spelling.upper()
         if not self.capital or spelling[1:2].isupper():  # iPhone stays as it is.
             return spelling
-        if prefix and spelling.startswith(prefix.lower()):
+        if prefix[:1].isupper() and spelling.startswith(prefix.lower()):
             return prefix + spelling[len(prefix.lower()) :]
         return capitalised(spelling)
+
+
+def _caps_lock_is_on(forecast: Forecast, prefix: str) -> bool:
+    """One word in capitals may be stressed, and "OK I" or "NASA TV" is always written so."""
+    if prefix != prefix.upper():
+        return False
+    if len(prefix) > 1 and sum(map(str.isupper, prefix)) > 1:
+        return True
+    words, no_others = forecast.document.words_in_capitals()
+    if not words or not (no_others or len(words) > 1):
+        return False
+    lexicon = forecast.lexicon
+    numbers = [lexicon.numbers.get(lowered(word)) for word in words if len(word) > 1]
+    usual = (lexicon.spelling(number, None, as_name=False) for number in numbers if number)
+    return len(words) > 3 or not all(map(str.isupper, usual))
 
 
 def _spelling(forecast: Forecast, slot: int, as_name: bool) -> str:
     """The model's, unless this person writes the word with other capitals more often than not."""
     lexicon, document = forecast.lexicon, forecast.document
-    known = slot < lexicon.size
-    if known:
-        spelling = lexicon.spelling(slot, forecast.by_token if forecast.sentence else None, as_name)
+    if known := slot < lexicon.size:
+        number = slot
+        spelling = (not as_name and lexicon.only_spellings[slot]) or lexicon.spelling(
+            slot, None if forecast.opening else forecast.by_token, as_name
+        )
     else:
-        word = forecast.candidates.word(slot)
+        number, word = forecast.candidates.number_in_document(slot), forecast.candidates.word(slot)
         spelling = lexicon.given_spelling(word) or word
-    number = forecast.candidates.number_in_document(slot)
     here, learned = document.capitals(number), forecast.personal.spellings.get(slot)
     if not here and not learned:
         return spelling
 
-    votes: dict[Case, Counter[str]] = {case: Counter() for case in Case}
-    for (form, case), count in [*(here or {}).items(), *(learned or {}).items()]:
-        votes[case][form] += count
-    capitals = votes[Case.CAPITALS]
+    uses = [*(here or {}).items(), *(learned or {}).items()]
+    capitals = _votes(uses, Case.CAPITALS)
     if not capitals and not known and lexicon.is_large:
-        capitals = votes[Case.OPENING]  # What a large model has never met is most likely a name.
-    if not capitals:
-        return spelling
-    form = max(capitals, key=capitals.__getitem__)
-    if as_name:
+        # What a large model has never met is most likely a name.
+        capitals = _votes(uses, Case.OPENING)
+    form = max(capitals, key=capitals.__getitem__) if capitals else spelling
+    if as_name or form == spelling:
         return form
     small = np.count_nonzero(document.cases[document.numbers == number] == Case.SMALL)
+    small += sum(_votes(uses, Case.SMALL).values())
     common = known and lexicon.frequencies[slot] * lexicon.size > _COMMON
     prior = _COMMON_WORD_VOTES if common else _RARE_WORD_VOTES
-    return form if capitals[form] > small + votes[Case.SMALL].total() + prior else spelling
+    return form if capitals[form] > small + prior else spelling
+
+
+def _votes(uses: list[tuple[tuple[str, Case], int]], wanted: Case) -> dict[str, int]:
+    votes: dict[str, int] = {}
+    for (form, case), count in uses:
+        if case == wanted:
+            votes[form] = votes.get(form, 0) + count
+    return votes

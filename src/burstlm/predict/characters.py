@@ -13,10 +13,13 @@ from burstlm.predict.index import ORDER, WORD_END, Typed, key_range
 from burstlm.predict.speller import Speller
 
 _LEAST_UNKNOWN = 1e-3  # Any word at all must be possible to spell.
+_SPACE_ODDS = 19  # After a comma or a stop.
 
 
-def next_characters(forecast: Forecast, speller: Speller, prefix: str) -> dict[str, float]:
-    """Lowered, likeliest first. A space stands for the end of the word."""
+def next_characters(
+    forecast: Forecast, speller: Speller, prefix: str, closed: bool
+) -> dict[str, float]:
+    """Lowered, likeliest first. A space ends the word, or follows a `closed` text."""
     prefix, key = lowered(prefix), Typed.of(prefix).key
     unknown = max(forecast.unknown, _LEAST_UNKNOWN) * max(speller.probability(prefix), 1e-30)
     spelled = unknown * speller.distribution(prefix)
@@ -29,6 +32,8 @@ def next_characters(forecast: Forecast, speller: Speller, prefix: str) -> dict[s
             masses[code] += mass
     if not prefix:
         del masses[WORD_END]
+    if closed:
+        masses[WORD_END] = _SPACE_ODDS * sum(masses.values())
     total = sum(masses.values())
     ranked = sorted(masses.items(), key=lambda pair: (-pair[1], pair[0]))
     return {chr(code) if code else " ": mass / total for code, mass in ranked}

@@ -19,6 +19,7 @@ from burstlm.predict.writing import (
     SENTENCE_END,
     Case,
     case_of,
+    is_english_i,
     is_word,
     tokens_of,
 )
@@ -27,6 +28,8 @@ from burstlm.text.markers import END, MARKERS, UNKNOWN
 WINDOW = 4096
 """Suggestions depend on this many tokens, and on the few before that the adaptive model reads."""
 NO_WORD = -1
+TOKEN, NUMBER, CASE = range(3)
+"""The rows of a document."""
 
 _NEEDED = max(REACH, WINDOW) + 16  # The first few tokens of a window lack their context.
 _KEPT = _NEEDED + 512  # The margin keeps backspaces cheap.
@@ -35,7 +38,6 @@ _MOST_NEW_WORDS = 2048
 _ANCHOR = 2048
 _PIECE = re.compile(r"[\n\u2028\u2029]|\S+")
 _LINE_ENDS = frozenset("\n\u2028\u2029")
-_TOKEN, _NUMBER, _CASE = range(3)
 
 
 class Document:
@@ -46,7 +48,7 @@ class Document:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._rows = np.empty((3, 256), np.int32)
+        self.rows = np.empty((3, 256), np.int32)
         self._clear()
 
     def read(self, text: str, stop: int) -> bool:
@@ -66,16 +68,16 @@ class Document:
 
     @property
     def tokens(self) -> Ids:
-        return self._rows[_TOKEN, : self.length]
+        return self.rows[TOKEN, : self.length]
 
     @property
     def numbers(self) -> Ids:
         """Of the words in the window, with NO_WORD for other tokens."""
-        return self._rows[_NUMBER, max(self.length - WINDOW, 0) : self.length]
+        return self.rows[NUMBER, max(self.length - WINDOW, 0) : self.length]
 
     @property
     def cases(self) -> Array:
-        return self._rows[_CASE, max(self.length - WINDOW, 0) : self.length]
+        return self.rows[CASE, max(self.length - WINDOW, 0) : self.length]
 
     def context(self, length: int) -> Ids:
         """The last few tokens as a plain n-gram sees them."""
@@ -103,21 +105,29 @@ class Document:
                 words.append(token)
         return words[::-1]
 
-    def last_words(self) -> list[str]:
-        """Two at most, whatever sentence they are in."""
-        return [token for token in self._written[-8:] if is_word(token)][-2:]
+    def at_opening(self) -> bool:
+        """Whether the open sentence has no word yet."""
+        return not self._written[-1].isalnum() and not self.sentence(1)
 
-    def writes_capitals(self) -> bool:
-        """Whether the latest sentence began with a capital. With none to go by, yes."""
-        opening, found = True, True
-        recent = self._written[-64:]
-        for previous, token in zip(
-            [SENTENCE_END * (len(recent) < 64), *recent], recent, strict=False
-        ):
-            opening = previous == SENTENCE_END or (opening and not previous[:1].isalnum())
-            if opening and token[0].isalpha():
-                found = not token.islower()
-        return found
+    def words_in_capitals(self) -> tuple[list[str], bool]:
+        """The last few words that have no small letter, and whether there are no others."""
+        words = []
+        for token in self._written[:-17:-1]:
+            if token != token.upper():
+                return words, False
+            if token.isupper():
+                words.append(token)
+        return words, True
+
+    def writes_capitals(self) -> bool | None:
+        """Whether the latest sentence began with a capital, if there is one to go by."""
+        first = ""
+        for token in self._written[:-65:-1]:
+            if token[0].isalnum():
+                first = token
+            elif token == SENTENCE_END and first[:1].isalpha() and not is_english_i(first):
+                return not first.islower()
+        return None
 
     def _clear(self) -> None:
         self.length = self.unchanged = 0
@@ -157,12 +167,14 @@ class Document:
         if start and pieces < 2:
             return False
         del self._stops[pieces:], self._after[pieces:]
-        self._rewind(*self._after[-1][:2])
+        length, written, _, _ = self._after[-1]
+        if written < len(self._written):
+            self._rewind(length, written)
         self._read_pieces(max(self._stops[-1], 0))
         return not start or self.length >= _NEEDED
 
     def _rewind(self, length: int, written: int) -> None:
-        for number in self._rows[_NUMBER, length : self.length].tolist():
+        for number in self.rows[NUMBER, length : self.length].tolist():
             uses = self._capitals.get(number)
             while uses and uses[-1][0] >= length:
                 uses.pop()
@@ -191,10 +203,13 @@ class Document:
         if stopped:  # Until the next piece says otherwise.
             self._add(SENTENCE_END, added)
         length = self.length + len(added)
-        if length > self._rows.shape[1]:
-            self._rows = np.pad(self._rows, [(0, 0), (0, length)])
-        if added:
-            self._rows.T[self.length : length] = added
+        if length > self.rows.shape[1]:
+            self.rows = np.pad(self.rows, [(0, 0), (0, length)])
+        if len(added) == 1:  # As after most key presses, and several times quicker.
+            rows, place = self.rows, self.length
+            rows[TOKEN, place], rows[NUMBER, place], rows[CASE, place] = added[0]
+        elif added:
+            self.rows.T[self.length : length] = added
         self.length = length
 
     def _tokens_in(self, piece: str) -> list[str]:
@@ -227,12 +242,14 @@ class Document:
                 added.append((token or UNKNOWN, NO_WORD, Case.NOTHING))
             return
         number = lexicon.numbers.get(lower := lowered(word))
+        if number is None and lower[-1] == ".":  # Models of speech have "mr" for "Mr.".
+            number = lexicon.numbers.get(lower[:-1])
         if number is None:
             token = number = self._new_number(lower)
         elif token is None or word == written:
             token = lexicon.token_for(word, number, previous == SENTENCE_END)
         case = case_of(word, previous)
-        if case >= Case.CAPITALS:
+        if word != lower and case >= Case.CAPITALS:
             self._capitals.setdefault(number, []).append((self.length + len(added), word, case))
         added.append((token, number, case))
 

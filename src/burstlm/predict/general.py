@@ -4,10 +4,9 @@ import numpy as np
 
 from burstlm.base.arrays import Floats, Ids
 from burstlm.base.kernel import kernel
-from burstlm.ngram.scoring import score_rows
-from burstlm.predict.document import WINDOW, Document
+from burstlm.predict.document import TOKEN, WINDOW, Document
 from burstlm.predict.language import Language
-from burstlm.text.markers import BEGIN, END
+from burstlm.text.markers import END
 
 # A static model gives a new word this much for each use, less with distance, and more if the use
 # followed the same token.
@@ -21,6 +20,7 @@ class General:
     def __init__(self, language: Language, document: Document) -> None:
         self._language, self._document = language, document
         self._size = language.lexicon.size
+        self.trie = language.model.parts.trie.address
         adaptive = language.model.adaptive
         self.reader = adaptive.reader() if adaptive else None
 
@@ -28,24 +28,16 @@ class General:
         document = self._document
         if self.reader is None:
             return self._static_distribution()
-        self.reader.rewind(min(document.unchanged, len(self.reader)))
-        self.reader.extend(document.tokens[len(self.reader) :])
+        held = len(self.reader)
+        if document.unchanged < held:
+            self.reader.rewind(held := document.unchanged)
+        self.reader.extend(document.rows[TOKEN, held : document.length])
         document.unchanged = document.length
-        return self.reader.distribution()[: self._size + len(document.new_words)]
-
-    def plain(self, tokens: list[int]) -> list[float]:
-        """The n-gram's own log10 probabilities for some ids of the vocabulary."""
-        context = [BEGIN, *self._context().tolist()]
-        while END in context:
-            context[: context.index(END) + 1] = [BEGIN]
-        rows = np.array([[*context, token] for token in tokens], np.int32)
-        return score_rows(self._language.model.parts.trie, rows).tolist()
-
-    def _context(self) -> Ids:
-        return self._document.context(self._language.model.order)
+        return self.reader.distribution()[: self._size + len(document.new_words.words)]
 
     def _static_distribution(self) -> Floats:
-        plain = self._language.next_word.distribution(self._context())
+        context = self._document.context(self._language.model.order)
+        plain = self._language.next_word.distribution(context)
         probabilities = np.zeros(self._size + len(self._document.new_words), np.float32)
         probabilities[: self._size] = plain
         if self._document.new_words:

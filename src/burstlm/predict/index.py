@@ -27,10 +27,11 @@ class Typed(NamedTuple):
 
     @classmethod
     def of(cls, prefix: str) -> "Typed":
+        if prefix.isascii() and (prefix.isalnum() or not prefix):
+            codes = codes_of(prefix.lower())
+            return cls._make((codes, codes))
         spelling = decomposed(lowered(prefix))
-        codes = codes_of(spelling)
-        plain = spelling.isascii() and spelling.isalnum()
-        return cls(codes if plain else codes_of(key_of(spelling)), codes)
+        return cls(codes_of(key_of(spelling)), codes_of(spelling))
 
 
 class WordIndex:

@@ -1,5 +1,6 @@
 """What all typists of one language share: a model, proper capitals and a word list."""
 
+import re
 import threading
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -12,17 +13,25 @@ from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
 from burstlm.model import Model, load
 from burstlm.ngram.prediction import NextWord
+from burstlm.predict.candidates import empty_ranking
 from burstlm.predict.folding import lowered
-from burstlm.predict.index import WordIndex
+from burstlm.predict.index import Typed, WordIndex, offer_matches
 from burstlm.predict.lexicon import Lexicon
 from burstlm.predict.speller import Speller
+from burstlm.predict.typos import offer_near_matches
 from burstlm.predict.writing import is_word
+from burstlm.text.reading import Reading
 from burstlm.text.sources import read_lines
 from burstlm.text.tokenizer import Kind
 
 ENGLISH = Path(__file__).parents[1] / "english"
 
 Words = PathLike | Iterable[str]
+
+# A line's first field, passing over a count or a rank before it. Hunspell's flags follow a slash.
+_LISTED_WORD = re.compile(
+    r"""^(?:[\d.]*[ \t,;"])*(?![\d.]+(?:[\s,;"]|$))([^\s,;/"#]+)""", re.MULTILINE
+)
 
 _lock = threading.Lock()
 # A language holds its model, so the model's id is not used again while the entry lasts.
@@ -47,6 +56,10 @@ class Language:
         self.next_word = NextWord(model.parts.trie)
         self.lexicon = Lexicon(model, _read_words(spellings))
         self.word_list = WordList(_read_words(words), self.lexicon)
+        # These kernels are first needed in the middle of typing, which must not wait for them.
+        index, scores, typed = self.lexicon.index.address, self.lexicon.frequencies, Typed.of("a")
+        offer_matches(index, 0, scores, *typed, *empty_ranking(1))
+        offer_near_matches(index, 0, scores, typed.key, *empty_ranking(1))
 
     @cached_property
     def speller(self) -> Speller:
@@ -118,5 +131,6 @@ class WordList:
 
 def _read_words(source: Words) -> list[str]:
     if isinstance(source, str) or not isinstance(source, Iterable):
-        source = (line for batch in read_lines(Path(source)) for line in batch)
-    return [word for line in source for word in line.split()[:1] if is_word(word)]
+        batches = read_lines(Path(source), Reading(format="text"))
+        source = (line for batch in batches for line in batch)
+    return list(filter(is_word, _LISTED_WORD.findall("\n".join(source))))

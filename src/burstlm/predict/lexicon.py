@@ -6,6 +6,7 @@ id of the commonest.
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import repeat
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from burstlm.base.arrays import Floats, from_log10
 from burstlm.model import Model
 from burstlm.predict.folding import lowered
 from burstlm.predict.index import WordIndex
-from burstlm.predict.writing import SENTENCE_END, is_word, tokens_of
+from burstlm.predict.writing import LONGEST_WORD, SENTENCE_END, is_english_i, is_word, tokens_of
 from burstlm.text.markers import BEGIN, FIRST_WORD
 
 _OPENING_MARKS, _CLOSING_MARKS = '"(“«¿¡', '"),;:!?”»'
@@ -35,17 +36,20 @@ class Lexicon:
         unigrams = from_log10(trie.levels[0].logprobs).astype(np.float32)
         self._unigrams = unigrams
 
-        self._bare = [""] * FIRST_WORD + list(map(_word_in, self.tokens[FIRST_WORD:]))
+        self._bare = [""] * FIRST_WORD + [
+            token if token.isalnum() and len(token) <= LONGEST_WORD else _word_in(token)
+            for token in self.tokens[FIRST_WORD:]
+        ]
         self._forms = self._bare.copy()
         words = lowered("\0".join(self._forms)).split("\0")
         by_frequency = np.argsort(unigrams, kind="stable").tolist()
-        self.numbers = {words[token]: token for token in by_frequency}
+        self.numbers = dict(zip(map(words.__getitem__, by_frequency), by_frequency, strict=True))
         """Of each lowered word."""
         del self.numbers[""]
-        number_of = np.array([self.numbers.get(word, -1) for word in words], np.int32)
+        number_of = np.fromiter(map(self.numbers.get, words, repeat(-1)), np.int32, self.size)
         is_number = number_of == np.arange(self.size)
         self.index = WordIndex(
-            [w if kept else "" for w, kept in zip(words, is_number, strict=True)]
+            [w if kept else "" for w, kept in zip(words, is_number.tolist(), strict=True)]
         )
         self.others = np.flatnonzero(~is_number).astype(np.int32)
         """The ids that are not the number of a word."""
@@ -67,9 +71,16 @@ class Lexicon:
         self._given: dict[str, str] = {}
         self._named: dict[str, str] = {}
         for spelling in spellings:
-            self._given.setdefault(word := lowered(spelling), spelling)
-            if spelling != spelling.lower():
+            usual = self._given.setdefault(word := lowered(spelling), spelling)
+            # One capital asks for "So" and "Who", not "SO" and "WHO".
+            if spelling != spelling.lower() and (spelling == usual or not spelling.isupper()):
                 self._named.setdefault(word, spelling)
+        self.only_spellings = self._forms.copy()
+        """By number, the `spelling` of each word whose context makes no difference to it."""
+        for number in self._variants:
+            self.only_spellings[number] = ""
+        for word in self._given.keys() & self.numbers:
+            self.only_spellings[self.numbers[word]] = self._given[word]
         self.names = np.zeros(self.size, np.float32)
         """1 for a word that has capitals of its own in some sense."""
         own = [
@@ -132,12 +143,8 @@ class Lexicon:
             for token in openers[predecessors[openers] == 1].tolist():
                 # A rare word is likelier to be a name than to have missed every other place.
                 ordinary = not self.is_large or self.numbers.get(words[token]) in self._variants
-                if ordinary and forms[token].istitle() and not _is_english_i(forms[token]):
+                if ordinary and forms[token].istitle() and not is_english_i(forms[token]):
                     forms[token] = words[token]
-
-
-def _is_english_i(form: str) -> bool:
-    return form.partition("'")[0] == "I"
 
 
 def _word_in(token: str) -> str:

@@ -3,10 +3,12 @@
 First the general model is tilted towards the person's own word frequencies (Kneser, Peters and
 Klakow 1997). Then each order n of the profile, shortest first, takes a share:
 
-    own(w) = ceiling * (count(context w) - discount) / (count(context) + strength)
+    own(w) = ceiling * (count(context w) - discount)
+             / (count(context) + strength + doubt * followers)
     P(w) <- own(w) + (1 - sum of own) * P(w)
 
-So a context weighs more the more often it has been seen, and an unseen one weighs nothing.
+So a context weighs more the more often it has been seen and, as in Witten-Bell smoothing, the fewer
+different words have followed it. An unseen one weighs nothing.
 """
 
 from collections import Counter
@@ -26,12 +28,19 @@ from burstlm.predict.profile import Profile, spellings_since
 from burstlm.predict.tables import followers_in
 from burstlm.predict.writing import Case
 
-# For each order: the ceiling, the discount and the strength.
-SHARES = ((0.1, 0.5, 200.0), (0.6, 0.5, 6.0), (0.7, 0.6, 3.0), (0.7, 0.6, 2.0))
+# For each order: the ceiling, the discount, the strength and the doubt. These and the tilt are
+# fitted to held-out messages and conversation, with profiles of 1,500 to 300,000 words.
+SHARES = (
+    (0.05, 0.5, 100.0, 0.0),
+    (0.95, 0.6, 2.7, 4.9),
+    (0.8, 0.7, 0.5, 1.3),
+    (0.7, 0.7, 0.6, 0.8),
+)
 # The tilt is (the person's frequency / the model's) ** power, starting from this many words that
 # agree with the model.
-TILT_POWER, TILT_STRENGTH = 0.4, 5000.0
+TILT_POWER, TILT_STRENGTH = 0.7, 1850.0
 
+_TINY_MODEL = 100  # Words. A model that knows so few leaves up to half to the profile's unigrams.
 _ESTABLISHED = 3  # Uses that make a word one that others may be typos of.
 _FOLLOWERS = "SELECT length(context), followers FROM contexts WHERE context IN (?, ?, ?) ORDER BY 1"
 
@@ -73,7 +82,7 @@ class Personal:
         return self._lexicon.numbers.get(word) or self._new_slots.get(word)
 
     def uses(self, slot: int) -> int:
-        return int(self._counts[slot]) if slot < len(self._counts) else 0
+        return int(self.counts[slot]) if slot < len(self.counts) else 0
 
     def mixed(self, general: Floats, unknown: float, sentence: Sequence[str]) -> "Mixed":
         """`general` has a probability for each slot, and `unknown` is that of all other words."""
@@ -101,7 +110,8 @@ class Personal:
         self._ids: dict[str, int] = {}
         self._new_slots: dict[str, int] = {}
         self._slots = np.empty(0, np.int32)
-        self._counts = self._unigrams = self._tilt = np.empty(0, np.float32)
+        self._unigrams = self._tilt = self.counts = np.empty(0, np.float32)
+        """The uses of each slot's word."""
         self._unigram_share = 0.0
 
     def _take_in(self, ids: Sequence[int], words: Sequence[str], counts: Sequence[int]) -> None:
@@ -113,19 +123,18 @@ class Personal:
         self._ids.update(zip(words, ids, strict=True))
         self._slots = _padded(self._slots, max(ids) + 1, -1)
         self._slots[list(ids)] = slots = np.array(list(map(self.slot_of, words)))
-        self._counts = _padded(self._counts, lexicon.size + len(self.new_words))
-        self._counts[slots] = counts
+        self.counts = _padded(self.counts, lexicon.size + len(self.new_words))
+        self.counts[slots] = counts
 
-        total, (ceiling, discount, strength) = float(self._counts.sum()), SHARES[0]
-        self._unigrams = np.maximum(self._counts - discount, 0) * (ceiling / (total + strength))
+        total, (ceiling, discount, strength, _) = float(self.counts.sum()), SHARES[0]
+        ceiling = max(ceiling, min(_TINY_MODEL / lexicon.size, 1) / 2)
+        self._unigrams = np.maximum(self.counts - discount, 0) * (ceiling / (total + strength))
         self._unigram_share = float(self._unigrams.sum())
-        general = _padded(lexicon.frequencies, len(self._counts))
-        own = self._counts / np.maximum(general, 1 / lexicon.size)
+        general = _padded(lexicon.frequencies, len(self.counts))
+        own = self.counts / np.maximum(general, 1 / lexicon.size)
         self._tilt = ((own + TILT_STRENGTH) / TILT_STRENGTH) ** TILT_POWER
         self._tilt[lexicon.size :] = 1
-        self.frequencies = np.maximum(
-            general, (self._counts >= _ESTABLISHED) * self._counts / total
-        )
+        self.frequencies = np.maximum(general, (self.counts >= _ESTABLISHED) * self.counts / total)
 
 
 class Mixed(NamedTuple):
@@ -133,10 +142,6 @@ class Mixed(NamedTuple):
     scale: float
     tilt: Floats
     unknown_weight: float = 1.0
-
-    def general_part(self, slot: int, general: float) -> float:
-        """What is left, in a word's score, of its general probability."""
-        return general * self.scale * (self.tilt.item(slot) if slot < len(self.tilt) else 1)
 
 
 def _padded(values: Array, size: int, value: int = 0) -> Array:
@@ -163,9 +168,10 @@ def _add_followers(
     ceiling: float,
     discount: float,
     strength: float,
+    doubt: float,
 ) -> float:
     """Returns the share that they take."""
-    total, share = strength, 0.0
+    total, share = strength + doubt * len(followers), 0.0
     for row in range(len(followers)):
         total += followers[row, 1]
     for row in range(len(followers)):

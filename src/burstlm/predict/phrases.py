@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from burstlm.predict.suggestions import Suggestion
 
-_LIKELY_NEXT = 0.15  # A phrase goes on only with a word that is at least this likely.
+_LIKELY_NEXT = 0.1  # A phrase goes on only with a word that is at least this likely.
+_WORTH_READING = 0.02  # Of the probability of the best single word.
 
 
 def likely_phrases(
@@ -15,7 +16,11 @@ def likely_phrases(
     The best is the one that is expected to save the most keys over taking its words one by one.
     """
     phrases = []
-    for first in suggest(text, 2 * k):
+    firsts = suggest(text, 2 * k)
+    least = _WORTH_READING * max(
+        (each.probability for each in firsts if each.source != "abbreviation"), default=0
+    )
+    for first in firsts:
         if first.source in ("abbreviation", "typo", "word list"):
             continue
         lengths, phrase = [], first
@@ -29,6 +34,8 @@ def likely_phrases(
                 probability=phrase.probability * probability,
                 source=source if phrase.source == "model" else phrase.source,
             )
+            if phrase.probability < least:
+                break
             lengths.append(phrase)
         if lengths:
             phrases.append(max(lengths, key=lambda each: each.probability * each.word.count(" ")))

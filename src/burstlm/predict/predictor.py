@@ -9,6 +9,7 @@ from typing import Self, SupportsIndex
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.files import PathLike
 from burstlm.model import Model
+from burstlm.predict.abbreviations import expanded
 from burstlm.predict.channels.draft import Change, Draft, applied
 from burstlm.predict.channels.keypad import Presses, decode_keys, keypad_suggestions
 from burstlm.predict.channels.layouts import layout_of
@@ -22,7 +23,7 @@ from burstlm.predict.phrases import likely_phrases
 from burstlm.predict.profile import Profile, require_text
 from burstlm.predict.suggestions import Suggestion, suggestions
 from burstlm.predict.typist import Typist, word_being_typed
-from burstlm.predict.writing import capitalised
+from burstlm.predict.writing import needs_space
 
 
 class Predictor:
@@ -93,11 +94,12 @@ class Predictor:
             forecast, prefix, start = self._read(text_before_cursor)
             if not k:
                 return []
-            span, passed = (start, len(text_before_cursor)), set[str]()
-            for size in range(len(prefix) if skip_passed else 0):
-                earlier = self._offer(forecast, prefix[:size], span, k, passed)
+            text = text_before_cursor
+            passed: set[str] = set()
+            for end in range(start, start + len(prefix)) if skip_passed else ():
+                earlier = self._offer(forecast, text[:end], prefix[: end - start], start, k, passed)
                 passed.update(lowered(suggestion.word) for suggestion in earlier)
-            return self._offer(forecast, prefix, span, k, passed)
+            return self._offer(forecast, text, prefix, start, k, passed)
 
     def phrases(self, text_before_cursor: str, k: int = 3, most_words: int = 4) -> list[Suggestion]:
         """Up to k completions of two words or more, where any are likely enough."""
@@ -109,7 +111,8 @@ class Predictor:
         """The probability of each next character, in lower case. A space ends the word."""
         with self._lock:
             forecast, prefix, _ = self._read(text_before_cursor)
-            return next_characters(forecast, self.language.speller, prefix)
+            closed = not prefix and needs_space(text_before_cursor)
+            return next_characters(forecast, self.language.speller, prefix, closed)
 
     def explain(self, text_before_cursor: str, word: str) -> Reasons:
         """Where the probability of a word that `suggest` gave for this text comes from."""
@@ -201,18 +204,15 @@ class Predictor:
             raise
 
     def _offer(
-        self, forecast: Forecast, prefix: str, span: tuple[int, int], k: int, passed: set[str]
+        self, forecast: Forecast, text: str, prefix: str, start: int, k: int, passed: set[str]
     ) -> list[Suggestion]:
-        short = lowered(prefix)
-        expansion = self._abbreviations.get(short) or forecast.personal.abbreviations.get(short)
-        if expansion is None or not prefix:
-            return suggestions(forecast, self.language.word_list, prefix, span, k, passed)
-        if prefix[0].isupper():
-            shouted = prefix.isupper() and len(prefix) > 1
-            expansion = expansion.upper() if shouted else capitalised(expansion)
-        unwanted = passed | {lowered(expansion)}
-        words = suggestions(forecast, self.language.word_list, prefix, span, k, unwanted)
-        return [Suggestion(expansion, 1.0, "abbreviation", *span), *words[: k - 1]]
+        span, stored = (start, len(text)), forecast.personal.abbreviations
+        if (self._abbreviations or stored) and (
+            first := expanded(text, start, self._abbreviations, stored)
+        ):
+            unwanted = passed | {lowered(first.word)}
+            return [first, *suggestions(forecast, self.language, prefix, span, k, unwanted)][:k]
+        return suggestions(forecast, self.language, prefix, span, k, passed)
 
 
 def _count(value: object, name: str) -> int:

@@ -16,7 +16,7 @@ from burstlm.predict.counts import count_texts
 from burstlm.predict.database import Database
 from burstlm.predict.exchange import content_of, read_export, write_export
 from burstlm.predict.folding import decomposed, key_of, lowered
-from burstlm.predict.sensitive import without_secrets
+from burstlm.predict.sensitive import has_secret
 from burstlm.predict.tables import add_counts, remove_words
 from burstlm.predict.writing import LONGEST_WORD, Case, is_word, tokens_of
 from burstlm.text.decoding import utf8
@@ -105,7 +105,7 @@ class Profile:
         """Offer `expansion` when `short` is typed, in any case. None removes the abbreviation."""
         with self.database.writing() as tables:
             if expansion is None:
-                short = _one_word(short, "abbreviate")
+                short = lowered(_unspaced(short, "abbreviate"))
                 tables.execute("DELETE FROM abbreviations WHERE short = ?", [short])
             else:
                 _abbreviate(tables, short, expansion)
@@ -184,12 +184,18 @@ def _usual(spellings: Counter[tuple[str, Case]] | None) -> str | None:
     return next((spelling for (spelling, case), _ in ranked if case != Case.OPENING), None)
 
 
-def _one_word(text: str, action: str) -> str:
+def _unspaced(text: str, action: str) -> str:
     """Errors never quote it: it may be private, and they may be logged."""
     text = utf8(require_text(text, f"The word to {action}")).decode().strip()
-    words = [token for token in tokens_of(text) if is_word(token)]
-    if len(text.split()) != 1 or not words or len(text) > LONGEST_WORD:
+    if len(text.split()) != 1 or len(text) > LONGEST_WORD:
         raise BurstlmError(f"Give one word to {action}, of up to {LONGEST_WORD} characters.")
+    return text
+
+
+def _one_word(text: str, action: str) -> str:
+    words = list(filter(is_word, tokens_of(text := _unspaced(text, action))))
+    if not words:
+        raise BurstlmError(f"Give one word to {action}, with a letter or a digit in it.")
     # "word," means "word", but a model may have "c++" and "and/or" as words.
     return lowered(words[0] if len(words) == 1 and text[-1] not in "+#" else text)
 
@@ -204,12 +210,12 @@ def _abbreviate(tables: sqlite3.Connection, short: str, expansion: str) -> None:
     expansion = utf8(require_text(expansion, "An expansion")).decode().strip()
     if not 0 < len(expansion) <= LONGEST_EXPANSION:
         raise BurstlmError(f"Give an expansion of 1 to {LONGEST_EXPANSION:,} characters.")
-    if without_secrets(expansion) != expansion:
+    if has_secret(expansion):
         raise BurstlmError(
             "Part of this expansion looks like a password, a card number or a key, so it was not "
             "stored. Leave that part out, or give it to Predictor(abbreviations=...)."
         )
-    row = [_one_word(short, "abbreviate"), expansion]
+    row = [lowered(_unspaced(short, "abbreviate")), expansion]
     tables.execute("INSERT OR REPLACE INTO abbreviations VALUES (?, ?)", row)
 
 

@@ -1,5 +1,6 @@
 """The list that the typist sees: words that match, then the word list, then words a slip away."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -8,12 +9,15 @@ from burstlm.predict.casing import Style
 from burstlm.predict.folding import lowered
 from burstlm.predict.forecast import Forecast, Source
 from burstlm.predict.index import Typed, offer_matches
-from burstlm.predict.language import WordList
+from burstlm.predict.language import Language
+from burstlm.predict.writing import needs_space
 
 _SHORTEST_MISTYPED = 3  # Nearly every word is one slip from a shorter prefix.
 _SLIP = 0.01
+_SHORTEST_CUT, _MOST_CUT = 5, 3  # A prefix with two slips is matched without its last letters.
+# The last part of "super-happ", or what follows the article in "l'hipp".
+_LAST_PART = re.compile(r"(?:.*\w-(?=\w)|\w\w?['’](?=\w\w))(.+)")
 _LEAST_UNKNOWN = 1e-6  # Many models give unknown words next to nothing.
-_CLOSING = frozenset(".,;:!?)]}…”»%")
 
 
 class Suggestion(NamedTuple):
@@ -28,14 +32,16 @@ class Suggestion(NamedTuple):
     def apply(self, text: str) -> str:
         """The text once this is taken, with a space after the word, and before it if needed."""
         before = text[: self.start]
-        closed = before[-1:] in _CLOSING or (before[-1:] == '"' and before[-2:-1].strip())
-        closed = closed or (self.start == self.end and before[-1:].isalnum())
+        closed = needs_space(before) or (self.start == self.end and before[-1:].isalnum())
         return f"{before}{' ' if closed else ''}{self.word} {text[self.end :]}"
+
+
+_new = tuple.__new__  # A third of the cost of calling the class.
 
 
 def suggestions(
     forecast: Forecast,
-    word_list: WordList,
+    language: Language,
     prefix: str,
     span: tuple[int, int],
     k: int,
@@ -45,10 +51,8 @@ def suggestions(
     typed, style = Typed.of(prefix), Style(forecast, prefix)
     if prefix and not len(typed.key):
         return []
-    scores, word_at = (
-        forecast.name_scores if style.is_name else forecast.scores,
-        forecast.candidates.word,
-    )
+    scores = forecast.name_scores if style.is_name else forecast.scores
+    word_at, (start, end) = forecast.candidates.word, span
     found = forecast.best(scores, typed, k + bool(prefix) + len(passed))
     if passed:
         found = [pair for pair in found if word_at(pair[0]) not in passed]
@@ -57,10 +61,11 @@ def suggestions(
         word = style.of_slot(slot)
         # What is already typed saves no key, so it only gets a place that no other word wants.
         if word != prefix or len(found) <= k:
-            offered.append(Suggestion(word, score, forecast.sources[slot], *span))
+            offered.append(_new(Suggestion, (word, score, forecast.sources[slot], start, end)))
             if len(offered) == k:
                 return offered
 
+    word_list = language.word_list
     taken = {*passed, *(word_at(slot) for slot, _ in found)}
     rest: list[tuple[str, float, Source]] = []
     if word_list.spellings:
@@ -73,11 +78,16 @@ def suggestions(
             for number, share in ranked(best, shares)
             if word_list.index.words[number] not in unwanted
         ][: k - len(offered)]
+    if not offered and not rest and (part := _LAST_PART.fullmatch(prefix)):
+        return suggestions(forecast, language, part[1], (end - len(part[1]), end), k, passed)
     # Rare listed words must not crowd out "the" after "teh", so the last place is kept for a slip.
     room = max(k - len(offered) - len(rest), len(rest) > 1)
     if room and len(typed.key) >= _SHORTEST_MISTYPED:
         taken.update(lowered(word) for word, _, _ in rest)
         near = forecast.candidates.nearest(scores, typed, room + len(taken))
+        for size in range(len(prefix) - 1, max(len(prefix) - _MOST_CUT, _SHORTEST_CUT) - 1, -1):
+            if not (near or offered or rest) and len((cut := Typed.of(prefix[:size])).key):
+                near = forecast.candidates.nearest(scores, cut, room + len(taken))
         near = [(slot, score) for slot, score in near if word_at(slot) not in taken][:room]
         del rest[k - len(offered) - len(near) :]
         rest += [(style.of_slot(slot), _SLIP * score, "typo") for slot, score in near]

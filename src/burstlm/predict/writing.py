@@ -1,7 +1,6 @@
 """Text as people write it: its tokens, and what their capitals say about a word."""
 
 import re
-from collections.abc import Sequence
 from enum import IntEnum
 
 from burstlm.text.decoding import utf8
@@ -12,6 +11,7 @@ LONGEST_WORD = 64
 
 # Not punctuation, emoji or markers such as <unk>, [noise] and ++BREATH++.
 _WORD = re.compile(r"(?![<\[{])[\W_]?[^\W_][^\0]*")
+_CLOSING = frozenset(".,;:!?)]}…”»%")
 _WITHIN_SENTENCE = frozenset(",;)&/")
 
 
@@ -50,14 +50,14 @@ def case_of(word: str, previous: str) -> Case:
     return Case.OPENING if opens_sentence(previous) and not own_capitals else Case.CAPITALS
 
 
-def caps_lock_is_on(last_words: Sequence[str], prefix: str) -> bool:
-    """One word in capitals may be "I" or "NASA", so it takes two of them or a longer prefix."""
-    if prefix != prefix.upper():
-        return False
-    if sum(map(str.isupper, prefix)) > 1:
-        return True
-    recent = last_words[-2:]
-    return all(map(str.isupper, recent)) and sum(map(len, recent)) > len(recent)
+def is_english_i(word: str) -> bool:
+    """It has a capital wherever it stands."""
+    return word.partition("'")[0] == "I"
+
+
+def needs_space(text: str) -> bool:
+    """Whether the text ends in a mark that a word does not follow directly."""
+    return text[-1:] in _CLOSING or (text[-1:] == '"' and bool(text[-2:-1].strip()))
 
 
 def capitalised(word: str) -> str:
