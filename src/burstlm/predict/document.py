@@ -46,6 +46,10 @@ class Document:
     Words that the model lacks are numbered on from the size of its vocabulary, in `new_words`.
     """
 
+    _held: str
+    _start: int
+    _pending_words: list[str]
+
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self.rows = np.empty((3, 256), np.int32)
@@ -111,7 +115,7 @@ class Document:
 
     def words_in_capitals(self) -> tuple[list[str], bool]:
         """The last few words that have no small letter, and whether there are no others."""
-        words = []
+        words: list[str] = []
         for token in self._written[:-17:-1]:
             if token != token.upper():
                 return words, False
@@ -134,7 +138,7 @@ class Document:
         """The number of tokens, and how many have stood since `unchanged` was last set."""
         self.new_words = WordIndex()
         self._new_numbers: dict[str, int] = {}
-        self._pending_words: list[str] = []
+        self._pending_words = []
         self._new_word_limit = _MOST_NEW_WORDS
         self._held, self._start = "", 0
         self._written = [SENTENCE_END]

@@ -51,6 +51,10 @@ class Personal:
     Words are held in memory, and n-grams are read from the profile as they are needed.
     """
 
+    _revision: int
+    _slots: Ids
+    _unigrams: Floats
+
     def __init__(self, lexicon: Lexicon, profile: Profile | None) -> None:
         self.profile = profile
         self._lexicon = lexicon

@@ -23,7 +23,8 @@ def likely_phrases(
     for first in firsts:
         if first.source in ("abbreviation", "typo", "word list"):
             continue
-        lengths, phrase = [], first
+        lengths: list[Suggestion] = []
+        phrase = first
         while len(lengths) + 1 < most_words:
             following = suggest(phrase.apply(text), 1)
             if not following or following[0].probability < _LIKELY_NEXT:

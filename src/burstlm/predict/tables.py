@@ -104,7 +104,7 @@ def _by_context(rows: Ids, counts: Indexes) -> Iterator[tuple[bytes, bytes]]:
 def _merged(old: bytes, new: bytes) -> bytes:
     if len(old) + len(new) > 512:
         both = followers_in(old + new).astype(np.int64)
-        ids, counts = summed(both[:, :1], both[:, 1])
+        ids, counts = summed(both[:, :1].astype(np.int32), both[:, 1])
         return np.column_stack([ids, counts.clip(0, LARGEST_COUNT)]).astype(FOLLOWER).tobytes()
     totals: dict[int, int] = {}  # Most contexts have too few followers to repay NumPy's calls.
     for word_id, count in struct.iter_unpack("<II", old + new):
