@@ -1,1 +1,1 @@
-"""Word prediction for someone who is typing. docs/prediction.md and docs/profile.md describe it."""
+"""Word prediction for someone who is typing. docs/predictor.md and docs/profile.md describe it."""
