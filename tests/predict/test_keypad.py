@@ -21,7 +21,7 @@ def test_a_whole_word_comes_before_a_commoner_longer_one_and_a_near_one_is_offer
 
 def test_843_is_the(predictor):
     assert predictor.keypad("843")[0].word == "the"
-    assert predictor.keypad("843", "I know. ")[0].word == "The"
+    assert predictor.keypad("843", "We know. ")[0].word == "The"
 
 
 @pytest.mark.parametrize(("keys", "word"), [("3668", "don't"), ("383", "été")])

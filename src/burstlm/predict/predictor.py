@@ -11,7 +11,7 @@ from burstlm.base.files import PathLike
 from burstlm.model import Model
 from burstlm.predict.abbreviations import expanded
 from burstlm.predict.channels.draft import Change, Draft, applied
-from burstlm.predict.channels.keypad import Presses, decode_keys, keypad_suggestions
+from burstlm.predict.channels.keypad import Keypad, decode_keys
 from burstlm.predict.channels.layouts import layout_of
 from burstlm.predict.channels.spelling import Corrector
 from burstlm.predict.characters import next_characters
@@ -55,6 +55,7 @@ class Predictor:
         )
         self._lock = threading.RLock()
         self._typist: Typist | None = Typist(self.language, self._profile)
+        self._keypad: Keypad | None = None
         self._corrector: Corrector | None = None
 
     def __enter__(self) -> Self:
@@ -68,7 +69,7 @@ class Predictor:
     def close(self) -> None:
         """Drop the text, and close the profile unless it was given open."""
         with self._lock:
-            self._typist = self._corrector = None
+            self._typist = self._keypad = self._corrector = None
             if self._profile and self._owns_profile:
                 self._profile.close()
 
@@ -133,12 +134,14 @@ class Predictor:
 
         `before` is the text before that word. `wrong_keys` is the chance that a key is a slip.
         """
-        presses = Presses(layout_of(layout), require_text(keys, "The keys"), wrong_keys)
+        if not isinstance(k, int) or k < 0:
+            k = _count(k, "k")
         with self._lock:
             forecast, _, end = self._read(before, typing=False)
-            return keypad_suggestions(
-                forecast, self.language.word_list, presses, end, _count(k, "k")
-            )
+            keypad, chosen = self._keypad, layout_of(layout)
+            if keypad is None or keypad.forecast is not forecast or keypad.layout is not chosen:
+                keypad = self._keypad = Keypad(forecast, self.language.word_list, chosen)
+            return keypad.suggestions(require_text(keys, "The keys"), wrong_keys, end, k)
 
     def keypad_sentence(
         self,

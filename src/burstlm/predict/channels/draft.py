@@ -140,7 +140,8 @@ class Draft:
         return changes
 
     def _follow(self, text: str) -> None:
-        self.document.read(text, len(text))
+        if not self.document.read(text, len(text)):
+            return
         self._decoder.follow(self.document.tokens)
         numbers, counts = np.unique(self.document.numbers, return_counts=True)
         self._uses = dict(zip(numbers.tolist(), counts.tolist(), strict=True))

@@ -1,25 +1,28 @@
 """Words from keys that hold several letters: P(keys | word) * P(word | text so far)."""
 
+import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from burstlm.base.arrays import Floats
+from burstlm.base.arrays import Array, Floats, Ids
 from burstlm.base.errors import BurstlmError
+from burstlm.base.kernel import kernel
 from burstlm.decode.decoder import Beam, Option
-from burstlm.predict.candidates import Ranked, empty_ranking, ranked
+from burstlm.predict.candidates import empty_ranking, ranked
 from burstlm.predict.casing import Style
 from burstlm.predict.channels.draft import Draft, Piece, applied
 from burstlm.predict.channels.layouts import Layout
-from burstlm.predict.folding import codes_of
 from burstlm.predict.forecast import Forecast, Source
-from burstlm.predict.index import WordIndex, offer_matches
+from burstlm.predict.index import offer_matches
 from burstlm.predict.language import WordList
 from burstlm.predict.suggestions import Suggestion
 from burstlm.predict.typos import offer_near_matches
 from burstlm.predict.writing import capitalised
 
+_EXACT, _LISTED, _LONGER, _NEAR = range(4)
 _RARE_SLIP = 0.01
 _SHORTEST_MISTYPED = 3
 _WORDS_TRIED = 24
@@ -27,89 +30,104 @@ _BEAM = Beam(width=8, margin=4.0)
 _MARKS = ".,;:!?\"'()“”‘’…-"
 
 
-class Presses:
-    """Searches by the keys of one word. `indexes` each come with their first slot in `scores`."""
+class Keypad:
+    """Serves all the key presses of one word."""
 
-    def __init__(self, layout: Layout, keys: str, wrong_keys: float) -> None:
-        if not 0 <= wrong_keys <= 0.5:
-            raise BurstlmError(f"wrong keys is {wrong_keys}. Give a probability from 0 to 0.5.")
-        self._layout, self._whole = layout, codes_of(layout.codes(keys) + "\0")
-        self.count, self.odds = len(keys), wrong_keys / (1 - wrong_keys)
+    def __init__(self, forecast: Forecast, word_list: WordList, layout: Layout) -> None:
+        self.forecast, self.layout, self._word_list = forecast, layout, word_list
+        pairs = [*forecast.candidates.indexes(), (word_list.index, 0)]
+        indexes = np.array([(layout.index(index).address, first) for index, first in pairs])
+        self._rank = partial(_rank, indexes, forecast.scores, word_list.shares)
+        # A keypad has no shift key, so a sentence gets a capital only if the text has that habit.
+        self._style = Style(forecast, "a")
 
-    def exact(self, indexes: Iterable[tuple[WordIndex, int]], scores: Floats, k: int) -> Ranked:
-        return self._search(offer_matches, (self._whole, self._whole[:0]), indexes, scores, k)
+    def suggestions(self, keys: str, wrong_keys: float, end: int, k: int) -> list[Suggestion]:
+        """Words of exactly these keys; then listed words, longer words and words a slip away."""
+        forecast, odds, codes = self.forecast, _odds(wrong_keys), self.layout.codes(keys)
+        if not k:
+            return []
+        size = min(k, len(forecast.scores) + len(self._word_list.shares))
+        best, scores = np.zeros((4, size), np.int32), np.zeros((4, size), np.float32)
+        self._rank(codes, odds > 0, best, scores)
+        slots, probabilities = best.tolist(), scores.tolist()
 
-    def longer(self, indexes: Iterable[tuple[WordIndex, int]], scores: Floats, k: int) -> Ranked:
-        return self._search(offer_matches, (self._whole[:-1], self._whole[:0]), indexes, scores, k)
+        def row(kind: int, factor: float = 1.0) -> list[tuple[float, int, int]]:
+            pairs = zip(probabilities[kind], slots[kind], strict=True)
+            return [(factor * score, slot, kind) for score, slot in pairs if score]
 
-    def near(self, indexes: Iterable[tuple[WordIndex, int]], scores: Floats, k: int) -> Ranked:
-        """One slip away. Each score is multiplied by that slip's relative weight."""
-        return self._search(offer_near_matches, (self._whole,), indexes, scores, k)
+        found = row(_EXACT)
+        if odds:
+            found = sorted(found + row(_NEAR, odds), reverse=True)
+        if len(found) < k:
+            near = row(_NEAR, _RARE_SLIP)
+            # Longer words must not crowd out "water" after 92834, so they leave a slip a place.
+            longer = row(_LONGER)[: k - 1 if near and k > 1 and not found else k]
+            found += row(_LISTED, max(forecast.unknown, 1e-30)) + longer + near
+        return self._spelled(found, end, k)
 
-    def _search(
-        self,
-        offer: Callable[..., None],
-        key: tuple[object, ...],
-        indexes: Iterable[tuple[WordIndex, int]],
-        scores: Floats,
-        k: int,
-    ) -> Ranked:
-        best, best_scores = empty_ranking(min(k, len(scores)))
-        for index, first_slot in indexes if len(best) else ():
-            offer(self._layout.index(index).address, first_slot, scores, *key, best, best_scores)
-        return ranked(best, best_scores)
+    def _spelled(self, found: list[tuple[float, int, int]], end: int, k: int) -> list[Suggestion]:
+        forecast, style, word_list = self.forecast, self._style, self._word_list
+        sources, ceiling = forecast.sources, 1.0
+        if new := [slot for _, slot, kind in found if kind != _LISTED and slot not in sources]:
+            forecast.attribute(new)
+        offered: dict[str, Suggestion] = {}
+        for probability, slot, kind in found:
+            source: Source = "word list"
+            if kind != _LISTED:
+                word, source = style.of_slot(slot), "typo" if kind == _NEAR else sources[slot]
+            else:
+                plain, word = word_list.index.words[slot], style.of(word_list.spellings[slot])
+                if plain in forecast.personal.blocked or forecast.candidates.slot_of(plain):
+                    continue
+            if word not in offered:
+                ceiling = probability if probability < ceiling else ceiling
+                offered[word] = Suggestion(word, ceiling, source, end, end)
+                if len(offered) == k:
+                    break
+        return [*offered.values()]
 
 
-def keypad_suggestions(
-    forecast: Forecast, word_list: WordList, presses: Presses, end: int, k: int
-) -> list[Suggestion]:
-    """Words of exactly these keys; then listed words, longer words and words a slip away."""
-    indexes, scores, keys = forecast.candidates.indexes(), forecast.scores, presses.count
-    found = dict(presses.exact(indexes, scores, k))
-    slips: dict[int, float] = {}
-    if presses.odds and keys:
-        near = presses.near(indexes, scores, 2 * k)
-        slips = {slot: score * presses.odds for slot, score in near if slot not in found}
-        found = dict(sorted((found | slips).items(), key=lambda pair: -pair[1])[:k])
-    listed: Ranked = []
-    place = len(found)
-    if place < k and word_list.spellings:
-        blocked, words = forecast.personal.blocked, word_list.index.words
-        listed = [
-            (number, share)
-            for number, share in presses.exact([(word_list.index, 0)], word_list.shares, k)
-            if words[number] not in blocked and not forecast.candidates.slot_of(words[number])
-        ][: k - place]
-    room = k - len(listed)
-    if len(found) < room:
-        # Longer words must not crowd out "water" after 92834, so they leave a place for a slip.
-        mistyped = not found and keys >= _SHORTEST_MISTYPED and room > 1
-        found = _filled(found, presses.longer(indexes, scores, room), room - mistyped)
-    if len(found) < room and keys >= _SHORTEST_MISTYPED:
-        near = [pair for pair in presses.near(indexes, scores, room) if pair[0] not in found]
-        slips |= {slot: score * _RARE_SLIP for slot, score in near}
-        found = _filled(found, slips.items(), room)
+@kernel
+def _rank(
+    indexes: Array,
+    scores: Floats,
+    shares: Floats,
+    codes: Array,
+    slips: bool,
+    best: Ids,
+    best_scores: Floats,
+) -> None:
+    """Fill as many of the four rankings as the list needs. The last index is the word list's."""
+    any_spelling, keys = codes[:0], len(codes) - 1
+    for kind in range(len(best)):
+        ranking, ranking_scores = best[kind], best_scores[kind]
+        short = best_scores[_EXACT, -1] == 0
+        for place in range(len(indexes)):
+            index, first_slot = indexes[place, 0], indexes[place, 1]
+            if (kind == _LISTED) != (place == len(indexes) - 1):
+                continue
+            if kind == _NEAR:
+                room = short and best_scores[_LONGER, -1] == 0
+                wanted = keys >= _SHORTEST_MISTYPED and (room or best_scores[_EXACT, 0] == 0)
+                if wanted or (slips and keys > 0):
+                    offer_near_matches(index, first_slot, scores, codes, ranking, ranking_scores)
+            elif short or kind == _EXACT:
+                key = codes[: keys + (kind != _LONGER)]
+                weights = shares if kind == _LISTED else scores
+                offer_matches(
+                    index, first_slot, weights, key, any_spelling, ranking, ranking_scores
+                )
 
-    # A keypad has no shift key, so a sentence gets a capital only if the text shows that style.
-    style = Style(forecast, "" if end else "a")
-    forecast.attribute([slot for slot in found if slot not in forecast.sources])
-    entries: list[tuple[str, float, Source]] = [
-        (style.of_slot(slot), score, "typo" if slot in slips else forecast.sources[slot])
-        for slot, score in found.items()
-    ]
-    entries[place:place] = [
-        (style.of(word_list.spellings[number]), forecast.unknown * share, "word list")
-        for number, share in listed
-    ]
-    offered, ceiling = [], 1.0
-    for word, probability, source in entries:
-        ceiling = min(ceiling, probability)
-        offered.append(Suggestion(word, ceiling, source, end, end))
-    return offered
+
+def _odds(wrong_keys: float) -> float:
+    if not 0 <= wrong_keys <= 0.5:
+        raise BurstlmError(f"wrong keys is {wrong_keys}. Give a probability from 0 to 0.5.")
+    return wrong_keys / (1 - wrong_keys)
 
 
 def decode_keys(draft: Draft, keys: str, before: str, layout: Layout, wrong_keys: float) -> str:
     """A word for each group of keys. A group that fits no word stays as it is."""
+    odds = _odds(wrong_keys)
     if "0" not in layout.keys:
         keys = keys.replace("0", " ")
     around = f"[ {re.escape(''.join(mark for mark in _MARKS if mark not in layout.keys))}]*+"
@@ -117,8 +135,8 @@ def decode_keys(draft: Draft, keys: str, before: str, layout: Layout, wrong_keys
 
     def readings(sentence: Sequence[Piece], place: int) -> list[Option]:
         piece = sentence[place]
-        words = _words_for(draft, Presses(layout, piece.core, wrong_keys))
-        capital = piece.opens and bool(before) and draft.document.writes_capitals()
+        words = _words_for(draft, layout, piece.core, odds)
+        capital = piece.opens and draft.document.writes_capitals()
         spelled = ((draft.spelling(word), channel) for word, channel in words.items())
         options = [
             draft.option(capitalised(word) if capital else word, channel, piece.opens)
@@ -130,24 +148,20 @@ def decode_keys(draft: Draft, keys: str, before: str, layout: Layout, wrong_keys
     return applied(keys, draft.decode(keys, core, readings, _BEAM))
 
 
-def _words_for(draft: Draft, presses: Presses) -> dict[str, float]:
+def _words_for(draft: Draft, layout: Layout, keys: str, odds: float) -> dict[str, float]:
     """Each with log10 P(keys | word)."""
-    word_list = draft.language.word_list
+    codes, listed = layout.codes(keys), draft.language.word_list
     sources = [(index, np.ones(len(index), np.float32)) for index in draft.indexes()[1:]]
     sources = [(draft.lexicon.index, draft.lexicon.frequencies), *sources]
     words: dict[str, float] = {}
-    for index, scores in [*sources, (word_list.index, word_list.shares)]:
-        if index is not word_list.index or not words:
-            exact = presses.exact([(index, 0)], scores, _WORDS_TRIED)
-            words |= {index.words[number]: 0.0 for number, _ in exact}
-    for index, scores in sources if presses.odds or not words else ():
-        for number, score in presses.near([(index, 0)], scores, _WORDS_TRIED):
-            slip = (presses.odds or _RARE_SLIP) * score / scores.item(number)
-            words.setdefault(index.words[number], float(np.log10(slip)))
+    for index, scores in [*sources, (listed.index, listed.shares)]:
+        ranking = empty_ranking(_WORDS_TRIED)
+        offer_matches(layout.index(index).address, 0, scores, codes, codes[:0], *ranking)
+        words |= {index.words[number]: 0.0 for number, _ in ranked(*ranking)}
+    for index, scores in sources if odds or not words else ():
+        ranking = empty_ranking(_WORDS_TRIED)
+        offer_near_matches(layout.index(index).address, 0, scores, codes, *ranking)
+        for number, score in ranked(*ranking):
+            slip = (odds or _RARE_SLIP) * score / scores.item(number)
+            words.setdefault(index.words[number], math.log10(slip))
     return {word: channel for word, channel in words.items() if word not in draft.personal.blocked}
-
-
-def _filled(
-    found: dict[int, float], more: Iterable[tuple[int, float]], size: int
-) -> dict[int, float]:
-    return found | dict([pair for pair in more if pair[0] not in found][: size - len(found)])

@@ -5,8 +5,9 @@ from functools import lru_cache
 from threading import Lock
 from weakref import WeakKeyDictionary
 
+from burstlm.base.arrays import Array
 from burstlm.base.errors import BurstlmError
-from burstlm.predict.folding import decomposed, key_of, lowered
+from burstlm.predict.folding import codes_of, decomposed, key_of, lowered
 from burstlm.predict.index import WordIndex
 
 LAYOUTS = {
@@ -46,10 +47,10 @@ class Layout:
         codes, keys = lowered(word).translate(self._of_letter), list(self.keys)
         return None if _NO_KEY in codes else "".join(keys[ord(c) - _FIRST_KEY] for c in codes)
 
-    def codes(self, keys: str) -> str:
-        """Key presses as `index` spells them."""
+    def codes(self, keys: str) -> Array:
+        """Key presses as `index` spells a whole word."""
         try:
-            return "".join([self._codes[key] for key in keys])
+            return codes_of("".join([self._codes[key] for key in keys]) + "\0")
         except KeyError as error:
             raise BurstlmError(
                 f"{error.args[0]!r} is not a key of this layout. Use {' '.join(self.keys)}."
@@ -78,10 +79,10 @@ class _KeyOfLetter(dict[int, str]):
 
 def layout_of(layout: str | Mapping[str, str]) -> Layout:
     """From a name in LAYOUTS, a description like theirs, or the letters on each key."""
-    if isinstance(layout, Mapping):
-        layout = " ".join(f"{key}={letters}" for key, letters in layout.items())
     if not isinstance(layout, str):
-        raise BurstlmError(f"A layout is a name or a mapping, not {type(layout).__name__}.")
+        if not isinstance(layout, Mapping):
+            raise BurstlmError(f"A layout is a name or a mapping, not {type(layout).__name__}.")
+        layout = " ".join(f"{key}={letters}" for key, letters in layout.items())
     return _described(LAYOUTS.get(layout, layout))
 
 
