@@ -24,6 +24,7 @@ from burstlm.cli import (
     profile,
     report,
     score,
+    serve,
     toolkit,
     train,
 )
@@ -47,6 +48,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "score": score.score,
         "filter": filter_documents,
         "predict": predict.predict,
+        "serve": serve.serve,
         "distribution": predict.distribution,
         "sample": predict.sample,
     },

@@ -1,0 +1,224 @@
+"""Every request, defined once for HTTP, JSON lines and the reference, which quotes docstrings."""
+
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from burstlm import __version__
+from burstlm.predict.predictor import Predictor
+from burstlm.server import answers
+from burstlm.server.typists import Typists
+from burstlm.text.decoding import utf8
+
+
+def _whole_characters(value: object) -> object:
+    """JSON can carry half an emoji, as left by a cursor that counts UTF-16 units."""
+    return utf8(value).decode() if isinstance(value, str) and not value.isascii() else value
+
+
+_WHOLE = BeforeValidator(_whole_characters)
+Text = Annotated[str, _WHOLE]
+Word = Annotated[str, Field(max_length=2000), _WHOLE]
+Count = Annotated[int, Field(ge=0, le=100)]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", use_attribute_docstrings=True)
+    example: ClassVar[dict[str, Any]] = {}
+    quick: ClassVar[bool] = False
+    """Whether it takes so little time that others may as well wait for it."""
+
+    client: Annotated[str, Field(max_length=128)] = ""
+    """A random name for this typist, such as a UUID. It keeps their work and words apart."""
+
+    @abstractmethod
+    def answer(self, typists: Typists) -> answers.Answer: ...
+
+
+class _AtCursor(Request):
+    quick = True
+
+    text: Text
+    """The whole document before the cursor. Letters at its very end are being typed."""
+
+    def predictor(self, typists: Typists) -> Predictor:
+        return typists.predictor(self.client, self.text)
+
+
+class _OneWord(Request):
+    example: ClassVar = {"word": "zorblat"}
+
+    word: Word
+    """In any case."""
+
+
+class Suggest(_AtCursor):
+    """Words to complete the one being typed, or to come next. Nothing is stored."""
+
+    example: ClassVar = {"text": "I would like a cup of t", "k": 3}
+
+    k: Count = 5
+    """How many at most."""
+    skip_passed: bool = False
+    """Leave out the words that were offered for this word's earlier letters."""
+
+    def answer(self, typists: Typists) -> answers.Offers:
+        found = self.predictor(typists).suggest(self.text, self.k, skip_passed=self.skip_passed)
+        return answers.Offers.of(found, self.text)
+
+
+class Phrases(_AtCursor):
+    """Completions of two words or more, where any are likely enough."""
+
+    example: ClassVar = {"text": "Thank you. How "}
+
+    k: Annotated[int, Field(ge=0, le=10)] = 3
+    """How many at most."""
+    most_words: Annotated[int, Field(ge=2, le=8)] = 4
+
+    def answer(self, typists: Typists) -> answers.Offers:
+        found = self.predictor(typists).phrases(self.text, self.k, self.most_words)
+        return answers.Offers.of(found, self.text)
+
+
+class Characters(_AtCursor):
+    """The probability of each next character, for keyboards that scan or resize their keys."""
+
+    example: ClassVar = {"text": "I would li"}
+
+    def answer(self, typists: Typists) -> answers.NextCharacters:
+        return answers.NextCharacters(characters=self.predictor(typists).next_characters(self.text))
+
+
+class Explain(_AtCursor):
+    """Why words were suggested."""
+
+    example: ClassVar = {"text": "I would like a cup of t", "words": ["tea"]}
+
+    words: Annotated[list[Word], Field(max_length=100)]
+    """Suggested for this text."""
+
+    def answer(self, typists: Typists) -> answers.Explanation:
+        explain = self.predictor(typists).explain
+        return answers.Explanation(
+            reasons=[
+                answers.Reason(word=word, **explain(self.text, word)._asdict())
+                for word in self.words
+            ]
+        )
+
+
+class Score(Request):
+    """The log10 probability of a text under the plain n-gram, as `burstlm score` gives it."""
+
+    example: ClassVar = {"text": "I would like some tea."}
+
+    text: Annotated[str, Field(max_length=100_000), _WHOLE]
+    """One sentence or more."""
+
+    def answer(self, typists: Typists) -> answers.Scores:
+        model = typists.language.model
+        tokens = [answers.ScoredToken(**each._asdict()) for each in model.score_tokens(self.text)]
+        return answers.Scores(log10=model.score(self.text), tokens=tokens)
+
+
+class Learn(Request):
+    """Add a finished text to the profile, less anything that looks like a password or a number."""
+
+    example: ClassVar = {"text": "Please call Zorblat today."}
+
+    text: Annotated[str, Field(max_length=1_000_000), _WHOLE]
+    """Send each text once: every use of a word counts."""
+
+    def answer(self, typists: Typists) -> answers.Learned:
+        with typists.profile(self.client, adding=True) as profile:
+            return answers.Learned(words_learned=profile.learn(self.text))
+
+
+class Words(Request):
+    """What the profile holds: learned words, blocked words and abbreviations."""
+
+    example: ClassVar = {"prefix": "z"}
+
+    prefix: Word = ""
+    """Only the learned words that start so."""
+    limit: Annotated[int, Field(ge=0, le=1_000_000)] = 1000
+    """How many of them at most."""
+
+    def answer(self, typists: Typists) -> answers.Contents:
+        with typists.profile(self.client) as profile:
+            found = profile.words(self.prefix)
+            return answers.Contents(
+                words=[answers.LearnedWord(**each._asdict()) for each in found[: self.limit]],
+                total=len(found),
+                blocked=profile.blocked(),
+                abbreviations=profile.abbreviations(),
+            )
+
+
+class Forget(_OneWord):
+    """Remove every trace of a word from the profile, a block on it included."""
+
+    def answer(self, typists: Typists) -> answers.Found:
+        with typists.profile(self.client) as profile:
+            return answers.Found(found=profile.forget(self.word))
+
+
+class Block(_OneWord):
+    """Never suggest or learn a word."""
+
+    def answer(self, typists: Typists) -> answers.Done:
+        with typists.profile(self.client, adding=True) as profile:
+            profile.block(self.word)
+        return answers.Done()
+
+
+class Unblock(_OneWord):
+    """Lift the block on a word."""
+
+    def answer(self, typists: Typists) -> answers.Found:
+        with typists.profile(self.client) as profile:
+            return answers.Found(found=profile.unblock(self.word))
+
+
+class Abbreviate(Request):
+    """Offer a longer text whenever a short one is typed."""
+
+    example: ClassVar = {"short": "hru", "expansion": "How are you?"}
+
+    short: Word
+    """One word, in any case."""
+    expansion: Word | None
+    """Null removes the abbreviation."""
+
+    def answer(self, typists: Typists) -> answers.Done:
+        with typists.profile(self.client, adding=self.expansion is not None) as profile:
+            profile.abbreviate(self.short, self.expansion)
+        return answers.Done()
+
+
+class Info(Request):
+    """The model being served, and whether what is learned is saved."""
+
+    quick = True
+
+    def answer(self, typists: Typists) -> answers.About:
+        model, profile = typists.language.model, typists.shared_profile
+        return answers.About(
+            version=__version__,
+            order=model.order,
+            vocabulary=len(model.parts.vocabulary) - 1,
+            adaptive=model.adaptive is not None,
+            saved=bool(profile and profile.path),
+        )
+
+
+REQUESTS: dict[str, type[Request]] = {
+    kind.__name__.lower(): kind
+    for kinds in (
+        (Suggest, Phrases, Characters, Explain, Score),
+        (Learn, Words, Forget, Block, Unblock, Abbreviate, Info),
+    )
+    for kind in kinds
+}
