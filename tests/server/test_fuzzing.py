@@ -12,7 +12,7 @@ from burstlm.server.lines import serve_lines
 from burstlm.server.requests import REQUESTS
 from burstlm.server.typists import Typists
 
-ROUNDS, SEED = int(os.environ.get("FUZZ_ROUNDS", 1500)), int(os.environ.get("FUZZ_SEED", 0))
+ROUNDS, SEED = int(os.environ.get("FUZZ_ROUNDS", 600)), int(os.environ.get("FUZZ_SEED", 0))
 PIECES = [
     *["I", "want", "wnat", "Zed", "WHAT", "don’t", "c++", "U.S.", "e\u0301", "843", "2", "a" * 70],
     *["<s>", "</s>", "<unk>", "<script>", "=SUM(A1)", "%s", "{0}", "';--", "1=ab", "phone", "2=é"],

@@ -58,6 +58,20 @@ def test_the_other_answers_are_the_predictors(server, language):
     assert [each["token"] for each in scores["tokens"] if each["unknown"]] == ["zzz"]
 
 
+def test_keys_become_words_and_mistakes_become_pieces(server):
+    offer = server.ask("keypad", keys="4663", before="😀 I want to go")["suggestions"][0]
+    assert (offer["replaces"], offer["insert"]) == ("", " home ")
+    assert server.ask("keypad_sentence", keys="843 228 47 4663") == {"text": "the cat is good"}
+    assert "not a key" in server.ask("keypad", 422, keys="1")["error"]
+    corrected = server.ask("correct", text="😀 I wnat to go home.")
+    assert corrected["text"] == "😀 I want to go home."
+    assert [tuple(piece.values()) for piece in corrected["pieces"]] == [
+        ("😀 I ", "😀 I "),
+        ("wnat", "want"),
+        (" to go home.", " to go home."),
+    ]
+
+
 def test_a_probability_of_zero_is_null():
     language = burstlm.Language(burstlm.train(["a b"], order=2, smoothing="mle", static=True))
     assert through_lines(language, {"request": "score", "text": "b a"})[0]["log10"] is None

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from burstlm.predict.channels.draft import Change
 from burstlm.predict.forecast import Source
 from burstlm.predict.suggestions import Suggestion
 
@@ -24,10 +25,11 @@ class Offer(Answer):
     probability: float
     """That this comes next, before any of it was typed."""
     source: Source
+    """What the word chiefly owes its place to."""
     replaces: str
-    """To take the suggestion, remove this from the end of the text,"""
+    """To take the suggestion, remove this from the end of the text."""
     insert: str
-    """then add this, which is the word with the spaces that it needs."""
+    """Then add this, which is the word with the spaces that it needs."""
 
     @classmethod
     def of(cls, suggestion: Suggestion, text: str) -> Self:
@@ -75,6 +77,32 @@ class Reason(Answer):
 class Explanation(Answer):
     reasons: list[Reason]
     """One for each word asked about."""
+
+
+class Sentence(Answer):
+    text: str
+
+
+class Piece(Answer):
+    typed: str
+    corrected: str
+
+
+class Correction(Answer):
+    text: str
+    """With every change made."""
+    pieces: list[Piece]
+    """The whole text in order, cut so that each change is a piece of its own."""
+
+    @classmethod
+    def of(cls, changes: list[Change], text: str) -> Self:
+        pairs, done = [], 0
+        for change in changes:
+            pairs += [(text[done : change.start],) * 2, (change.typed, change.replacement)]
+            done = change.end
+        pairs.append((text[done:],) * 2)
+        pieces = [Piece(typed=old, corrected=new) for old, new in pairs if old or new]
+        return cls(text="".join(piece.corrected for piece in pieces), pieces=pieces)
 
 
 class ScoredToken(Answer):

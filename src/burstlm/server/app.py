@@ -99,7 +99,7 @@ class _Desk:
     async def _answer(self, name: str, body: bytes) -> Answer:
         request = request_of(name, fields_in(body))
         # A request in a thread may hold a lock, which the loop must not wait for.
-        if request.quick and len(body) < _QUICK_BYTES and not self._in_threads:
+        if request.is_quick() and len(body) < _QUICK_BYTES and not self._in_threads:
             return request.answer(self._typists)
         self._in_threads += 1
         try:

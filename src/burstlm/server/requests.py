@@ -4,9 +4,12 @@ from abc import abstractmethod
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_snake
 
 from burstlm import __version__
+from burstlm.predict.channels.layouts import LAYOUTS
 from burstlm.predict.predictor import Predictor
+from burstlm.predict.writing import LONGEST_WORD
 from burstlm.server import answers
 from burstlm.server.typists import Typists
 from burstlm.text.decoding import utf8
@@ -20,30 +23,43 @@ def _whole_characters(value: object) -> object:
 _WHOLE = BeforeValidator(_whole_characters)
 Text = Annotated[str, _WHOLE]
 Word = Annotated[str, Field(max_length=2000), _WHOLE]
+Passage = Annotated[str, Field(max_length=100_000), _WHOLE]
 Count = Annotated[int, Field(ge=0, le=100)]
 
 
 class Request(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", use_attribute_docstrings=True)
     example: ClassVar[dict[str, Any]] = {}
-    quick: ClassVar[bool] = False
-    """Whether it takes so little time that others may as well wait for it."""
 
     client: Annotated[str, Field(max_length=128)] = ""
     """A random name for this typist, such as a UUID. It keeps their work and words apart."""
+
+    def is_quick(self) -> bool:
+        """Whether it takes so little time that others may as well wait for it."""
+        return False
 
     @abstractmethod
     def answer(self, typists: Typists) -> answers.Answer: ...
 
 
 class _AtCursor(Request):
-    quick = True
-
     text: Text
     """The whole document before the cursor. Letters at its very end are being typed."""
 
+    def is_quick(self) -> bool:
+        return True
+
     def predictor(self, typists: Typists) -> Predictor:
         return typists.predictor(self.client, self.text)
+
+
+class _OnKeypad(Request):
+    before: Text = ""
+    """The document so far. Its last word is finished."""
+    layout: Word = "phone"
+    """phone, four, fingers, or each key with its letters, as in "1=abc 2=def"."""
+    wrong_keys: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    """The chance that a key is a slip."""
 
 
 class _OneWord(Request):
@@ -109,12 +125,63 @@ class Explain(_AtCursor):
         )
 
 
+class Keypad(_OnKeypad):
+    """Words for the keys of one word, on a keypad with several letters to a key."""
+
+    example: ClassVar = {"keys": "4663", "before": "I want to go ", "k": 3}
+
+    keys: Annotated[str, Field(max_length=LONGEST_WORD), _WHOLE]
+    k: Count = 5
+    """How many at most."""
+
+    def is_quick(self) -> bool:
+        return self.layout in LAYOUTS  # Any other may have to be indexed first.
+
+    def answer(self, typists: Typists) -> answers.Offers:
+        found = typists.predictor(self.client, self.before).keypad(
+            self.keys, self.before, self.k, layout=self.layout, wrong_keys=self.wrong_keys
+        )
+        return answers.Offers.of(found, self.before)
+
+
+class KeypadSentence(_OnKeypad):
+    """The likeliest text for the keys of several words. Later words help with earlier ones."""
+
+    example: ClassVar = {"keys": "4 9268 86 46 4663"}
+
+    keys: Passage
+    """With a space between words."""
+
+    def answer(self, typists: Typists) -> answers.Sentence:
+        text = typists.predictor(self.client, self.before).keypad_sentence(
+            self.keys, self.before, layout=self.layout, wrong_keys=self.wrong_keys
+        )
+        return answers.Sentence(text=text)
+
+
+class Correct(Request):
+    """A text with its spelling corrected, and its case, punctuation and spacing kept."""
+
+    example: ClassVar = {"text": "I wnat a peace of cake."}
+
+    text: Passage
+    before: Text = ""
+    """What comes before the text. It is context, and is not corrected."""
+    resegment: bool = True
+    """Whether spaces may be added, moved and removed."""
+
+    def answer(self, typists: Typists) -> answers.Correction:
+        predictor = typists.predictor(self.client, self.before)
+        changes = predictor.corrections(self.text, self.resegment, before=self.before)
+        return answers.Correction.of(changes, self.text)
+
+
 class Score(Request):
     """The log10 probability of a text under the plain n-gram, as `burstlm score` gives it."""
 
     example: ClassVar = {"text": "I would like some tea."}
 
-    text: Annotated[str, Field(max_length=100_000), _WHOLE]
+    text: Passage
     """One sentence or more."""
 
     def answer(self, typists: Typists) -> answers.Scores:
@@ -201,8 +268,6 @@ class Abbreviate(Request):
 class Info(Request):
     """The model being served, and whether what is learned is saved."""
 
-    quick = True
-
     def answer(self, typists: Typists) -> answers.About:
         model, profile = typists.language.model, typists.shared_profile
         return answers.About(
@@ -215,9 +280,9 @@ class Info(Request):
 
 
 REQUESTS: dict[str, type[Request]] = {
-    kind.__name__.lower(): kind
+    to_snake(kind.__name__): kind
     for kinds in (
-        (Suggest, Phrases, Characters, Explain, Score),
+        (Suggest, Phrases, Characters, Explain, Keypad, KeypadSentence, Correct, Score),
         (Learn, Words, Forget, Block, Unblock, Abbreviate, Info),
     )
     for kind in kinds

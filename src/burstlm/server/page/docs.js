@@ -11,7 +11,7 @@ function kindOf(field) {
   const most = field.maximum ?? field.maxLength ?? field.maxItems;
   const notes = [most && `up to ${most.toLocaleString("en")}`];
   if ("default" in field) notes.push(`by default ${JSON.stringify(field.default)}`);
-  return [kinds.join(" or "), ...notes].filter(Boolean).join(", ");
+  return [kinds.join(" | "), ...notes].filter(Boolean).join(", ");
 }
 
 function rowsOf(schema, path = "") {

@@ -11,6 +11,9 @@ export function make(tag, properties = {}, ...children) {
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** For a button that another slides under once it has acted. A tremor must not press both. */
+export const firstClick = (act) => (event) => event.detail < 2 && act();
+
 /** Replace a list's items. If one had the focus, whatever takes its place gets it. */
 export function refill(list, items, otherwise) {
   const buttons = () => [...list.querySelectorAll("button")];

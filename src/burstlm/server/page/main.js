@@ -22,11 +22,15 @@ const keyboard = new Keyboard(byId("keyboard"), keypad);
 const words = new Offers(byId("suggestions"), take);
 const phrases = new Offers(byId("phrases"), take);
 const say = (message) => (byId("status").textContent = message ?? "");
-const report = (error) => (byId("problem").textContent = error.message);
 
 let shownFor = null;
 let refreshing = false;
 let announcing;
+
+/** An alert is read out whenever it is set. */
+function report({ message }) {
+  if (byId("problem").textContent !== message) byId("problem").textContent = message;
+}
 
 function edited() {
   const saved = Math.max(editor.written - editor.presses, 0);
@@ -48,7 +52,7 @@ async function refresh() {
   byId("suggestions").ariaBusy = "true";
   try {
     while (!isHere(shownFor)) await showFor((shownFor = here()));
-    byId("problem").textContent = "";
+    report({ message: "" });
   } catch (error) {
     shownFor = null;
     words.show([]);
@@ -69,7 +73,7 @@ async function showFor(place) {
   const { text, keys } = place;
   const k = Number(settings.count);
   const { suggestions } = await (keys
-    ? ask("keypad", { text, keys, k })
+    ? ask("keypad", { before: text, keys, k })
     : ask("suggest", { text, k, skip_passed: settings.skipPassed }));
   words.show(suggestions, place);
   announce(suggestions);
@@ -105,19 +109,18 @@ function take({ word, replaces, insert }, place) {
 }
 
 async function likeliest(keys) {
-  const answer = await ask("keypad", { text: editor.context, keys, k: 1 }).catch(report);
-  return answer.suggestions?.[0]?.insert ?? `${keys} `;
+  const answer = await ask("keypad", { before: editor.context, keys, k: 1 }).catch(report);
+  return answer?.suggestions[0]?.insert ?? `${keys} `;
 }
 
-async function block(word) {
-  await run(async () => {
+function block(word) {
+  run(async () => {
     await ask("block", { word });
     return `Blocked “${word}”. You can unblock it in My words.`;
   });
 }
 
 async function run(action) {
-  await keypad.settled();
   try {
     const message = await action(editor);
     if (message) say(message);
@@ -126,6 +129,8 @@ async function run(action) {
   }
   refreshAnyway();
 }
+
+const act = (name) => keypad.settled().then(() => run(ACTIONS[name]));
 
 async function arrange() {
   const numbers = (count) => Array.from({ length: count }, (_, index) => index + 1);
@@ -138,16 +143,16 @@ async function arrange() {
   keypad.keys = "";
   refreshAnyway();
   const starts = settings.keyboard === "alphabet" && (await ask("characters", { text: "" }).catch(report));
-  keyboard.arrange(settings.keyboard, starts.characters);
+  keyboard.arrange(settings.keyboard, starts?.characters);
 }
 
 /** Returns whether the key was one of this page's. */
 function shortcut({ key, shiftKey, altKey, ctrlKey, metaKey, repeat, target }) {
-  const once = (act) => repeat || (act() ?? true);
+  const once = (step) => repeat || (step() ?? true);
   if (ctrlKey || metaKey) {
     if (altKey) return false; // AltGr, on Windows.
-    if (key === "Enter") return once(() => run(shiftKey ? ACTIONS.learn : ACTIONS.speak));
-    if (key === ".") return once(() => run(ACTIONS.correct));
+    if (key === "Enter") return once(() => act(shiftKey ? "learn" : "speak"));
+    if (key === ".") return once(() => act("correct"));
     if (!/^[yz]$/i.test(key)) return false;
     key === "y" || shiftKey ? editor.redo() : editor.undo();
     return true;
@@ -179,7 +184,7 @@ addEventListener("hashchange", refreshAnyway);
 // The text is stored nowhere, so leaving would lose it.
 addEventListener("beforeunload", (event) => editor.text.trim() && event.preventDefault());
 
-for (const [name, action] of Object.entries(ACTIONS)) byId(name).onclick = () => run(action);
+for (const name of Object.keys(ACTIONS)) byId(name).onclick = () => act(name);
 moveByArrows(byId("actions"));
 byId("open-words").onclick = () => run(openWords);
 byId("words").onclose = refreshAnyway;

@@ -1,6 +1,6 @@
 // Why each word was suggested: a bar of shares, and the same in words.
 
-import { byId, counted, make, refill } from "./dom.js";
+import { byId, counted, firstClick, make, refill } from "./dom.js";
 
 const PARTS = {
   ngram: "the words before",
@@ -20,6 +20,8 @@ function percent(share) {
   return share < 1e-4 ? "<0.01%" : share.toLocaleString("en", options);
 }
 
+const times = (count) => (count === 1 ? "once" : counted(count, "time"));
+
 function swatch(part, share = 0) {
   const element = make("i");
   element.style.setProperty("--colour", `var(--${part})`);
@@ -31,8 +33,8 @@ function inWords(reason, parts) {
   const largest = parts.toSorted((a, b) => reason[b] - reason[a]).slice(0, 2);
   const shares = largest.map((part) => `${percent(reason[part])} from ${PARTS[part]}`);
   const uses = [
-    reason.uses_in_document && `Used ${counted(reason.uses_in_document, "time")} here.`,
-    reason.uses_in_profile && `Learned ${counted(reason.uses_in_profile, "time")}.`,
+    reason.uses_in_document && `Used ${times(reason.uses_in_document)} here.`,
+    reason.uses_in_profile && `Learned ${times(reason.uses_in_profile)}.`,
   ];
   return [shares.length && `${shares.join(", ")}.`, ...uses].filter(Boolean).join(" ");
 }
@@ -49,7 +51,7 @@ export function showReasons(suggestions, reasons, block) {
       make("p", { className: "note" }, SPECIAL[source] ?? inWords(reason, parts)),
     );
     if (source !== "abbreviation") {
-      item.append(make("button", { ariaLabel: `Block ${word}`, onclick: () => block(word) }, "Block"));
+      item.append(make("button", { ariaLabel: `Block ${word}`, onclick: firstClick(() => block(word)) }, "Block"));
     }
     return item;
   });

@@ -1,7 +1,7 @@
 // "My words": what has been learned, blocked and abbreviated.
 
 import { ask } from "./api.js";
-import { byId, counted, make, refill } from "./dom.js";
+import { byId, counted, firstClick, make, refill } from "./dom.js";
 
 const LISTED = 100;
 const say = (message) => (byId("words-status").textContent = message);
@@ -20,8 +20,8 @@ async function change(request, fields, message) {
 }
 
 function entry(word, note, actions) {
-  const buttons = Object.entries(actions).map(([label, onclick]) =>
-    make("button", { ariaLabel: `${label} ${word}`, onclick }, label),
+  const buttons = Object.entries(actions).map(([label, act]) =>
+    make("button", { ariaLabel: `${label} ${word}`, onclick: firstClick(act) }, label),
   );
   return make("li", {}, make("bdi", {}, word), make("span", { className: "note" }, note), ...buttons);
 }
