@@ -16,7 +16,7 @@ from burstlm.evaluate.keystrokes_rules import steps_of
 
 WINDOW = 5
 RULES = burstlm.Conventions(punctuation="attached")
-PARTS = ("savings", "delay", "stress", "start")
+PARTS = ("start", "savings", "delay", "stress")
 ENGLISH, LEARNED = "aac", "aac-learned"
 CORPORA = ("switchboard", "ap", "imdb", ENGLISH, LEARNED)
 TIMED_WORDS = 3000
@@ -196,7 +196,8 @@ def main():
     given = parser.parse_args()
     with workspace() as work:
         bench = Bench(given, work)
-        for part in (savings, delay, stress, start):
+        # A child process inherits its parent's peak memory, so `start` comes first.
+        for part in (start, savings, delay, stress):
             if part.__name__ in given.parts:
                 part(bench)
                 print(flush=True)

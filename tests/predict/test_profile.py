@@ -250,6 +250,8 @@ def test_listing():
         profile.learn("We met Zoë in May. We may meet Zoë, and we may not.")
         assert profile.words(limit=3) == [("may", 3), ("we", 3), ("Zoë", 2)]
         assert profile.words("ZOE") == [("Zoë", 2)]
+        profile.learn("I'm here")
+        assert profile.words("im") == [("I'm", 1)]
 
 
 def test_export_and_import(spaced, tmp_path):

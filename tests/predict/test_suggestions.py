@@ -105,7 +105,7 @@ def test_a_cased_model_gives_names_their_capitals(cased):
     assert words(predictor, "we may go to ")[0] == "London"
     assert words(predictor, "go to london on ")[0] == "Monday"
     assert words(predictor, "and so sta")[0] == "stay"  # It was only seen first in a sentence.
-    assert "I" in words(predictor, "and so i")
+    assert {"I", "I'm", "it's"} <= set(words(predictor, "and so i", 9))
 
 
 def test_spellings_give_capitals_to_a_model_without_them(spaced):
@@ -312,6 +312,18 @@ def test_explanations(predictor):
 def test_a_word_that_the_document_has_raised_says_so(adaptive):
     text = "Then map paper. A map paper. One map paper. So map "
     assert Predictor(adaptive).suggest(text)[0][::2][:2] == ("paper", "document")
+
+
+def test_the_source_is_the_document_just_when_it_doubles_a_word(adaptive):
+    text = "Then map paper. A map paper. I want to map paper. I want to "
+    plain = {each.word: each for each in Predictor(adaptive.without_adaptation()).suggest(text, 99)}
+    offered = {each.word: each for each in Predictor(adaptive).suggest(text, 99)}
+    for word in ["map", "paper", "want", "to"]:
+        doubled = offered[word].probability > 2 * plain[word].probability
+        assert (offered[word].source, plain[word].source) == (
+            "document" if doubled else "model",
+            "model",
+        )
 
 
 def test_any_text_at_all_is_safe(predictor):

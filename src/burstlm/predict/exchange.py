@@ -19,7 +19,8 @@ from burstlm.predict.writing import Case, is_word
 from burstlm.text.decoding import utf8, utf8_blocks
 from burstlm.text.markers import BEGIN, MARKERS
 
-_FORMAT = {"format": "burstlm profile", "version": 1}
+_VERSION = 1
+_FORMAT = {"format": "burstlm profile", "version": _VERSION}
 
 
 class Exported(NamedTuple):
@@ -59,7 +60,7 @@ def read_export(path: PathLike) -> Exported:
         raise BurstlmError(f"{path}, line {error.lineno}: this is not JSON. {remedy}") from None
     if not isinstance(content, dict) or content.get("format") != _FORMAT["format"]:
         raise BurstlmError(f"{path} is not an exported profile. {remedy}")
-    if content.get("version") != _FORMAT["version"]:
+    if isinstance(version := content.get("version"), int) and version > _VERSION:
         raise BurstlmError(f"{path} is from a newer burstlm. Upgrade to import it.")
     try:
         blocked, pairs = content["blocked"], content["abbreviations"].items()

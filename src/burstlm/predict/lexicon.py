@@ -14,7 +14,14 @@ from burstlm.base.arrays import Floats, from_log10
 from burstlm.model import Model
 from burstlm.predict.folding import lowered
 from burstlm.predict.index import WordIndex
-from burstlm.predict.writing import LONGEST_WORD, SENTENCE_END, is_english_i, is_word, tokens_of
+from burstlm.predict.writing import (
+    LONGEST_WORD,
+    SENTENCE_END,
+    capitalised,
+    is_english_i,
+    is_word,
+    tokens_of,
+)
 from burstlm.text.markers import BEGIN, FIRST_WORD
 
 _OPENING_MARKS, _CLOSING_MARKS = '"(“«¿¡', '"),;:!?”»'
@@ -143,7 +150,8 @@ class Lexicon:
             for token in openers[predecessors[openers] == 1].tolist():
                 # A rare word is likelier to be a name than to have missed every other place.
                 ordinary = not self.is_large or self.numbers.get(words[token]) in self._variants
-                if ordinary and forms[token].istitle() and not is_english_i(forms[token]):
+                initial_only = forms[token] == capitalised(words[token])
+                if ordinary and initial_only and not is_english_i(forms[token]):
                     forms[token] = words[token]
 
 

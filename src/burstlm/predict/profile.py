@@ -18,7 +18,7 @@ from burstlm.predict.exchange import content_of, read_export, write_export
 from burstlm.predict.folding import decomposed, key_of, lowered
 from burstlm.predict.sensitive import has_secret
 from burstlm.predict.tables import add_counts, remove_words
-from burstlm.predict.writing import LONGEST_WORD, Case, is_word, tokens_of
+from burstlm.predict.writing import LONGEST_WORD, Case, is_english_i, is_word, tokens_of
 from burstlm.text.decoding import utf8
 from burstlm.text.layout import laid_out
 from burstlm.text.reading import DEFAULT_READING, Reading
@@ -181,7 +181,8 @@ def require_text(text: object, name: str) -> str:
 
 def _usual(spellings: Counter[tuple[str, Case]] | None) -> str | None:
     ranked = (spellings or Counter()).most_common()
-    return next((spelling for (spelling, case), _ in ranked if case != Case.OPENING), None)
+    telling = (form for (form, case), _ in ranked if case != Case.OPENING or is_english_i(form))
+    return next(telling, None)
 
 
 def _unspaced(text: str, action: str) -> str:

@@ -5,14 +5,14 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from burstlm.base.arrays import Floats, Ids
-from burstlm.base.kernel import inline, kernel
+from burstlm.base.kernel import kernel
 from burstlm.base.machine import stack_array
 from burstlm.base.table import Address
 from burstlm.ngram.nodes import order_of
-from burstlm.ngram.scoring import _score_rows
+from burstlm.ngram.scoring import score_range
 from burstlm.ngram.trie import MAX_ORDER
 from burstlm.predict.document import NUMBER, TOKEN, WINDOW
-from burstlm.text.markers import BEGIN, END, UNKNOWN
+from burstlm.text.markers import UNKNOWN
 
 Source: TypeAlias = Literal["model", "document", "profile", "word list", "typo", "abbreviation"]
 
@@ -41,8 +41,11 @@ def trace(
 ) -> None:
     """Replace each slot by its source's place in SOURCES. `rows` are the document's."""
     tokens, window = rows[TOKEN, :length], rows[NUMBER, max(length - WINDOW, 0) : length]
-    ngram = _context_of(tokens, order_of(trie), size, stack_array(MAX_ORDER, np.int32))
-    plain = stack_array(1, np.float32)
+    last = min(order_of(trie) - 1, length)
+    ngram = stack_array(MAX_ORDER, np.int32)
+    plain, lengths = stack_array(MAX_ORDER, np.float32), stack_array(MAX_ORDER, np.uint8)
+    for place, token in enumerate(tokens[length - last :]):
+        ngram[place] = token if token < size else UNKNOWN
     for place, slot in enumerate(slots):
         number = np.int32(slot if slot < size else 0)
         for new in range(len(document_slots) * (slot >= size)):
@@ -52,9 +55,9 @@ def trace(
             uses = np.int32(uses + (window[position] == number))
         source = _MODEL if slot < size else _DOCUMENT
         if slot < size and uses:
-            ngram[-1] = slot
-            _score_rows(trie, ngram.reshape(1, len(ngram)), plain)
-            if by_token[slot] > _RAISED * 10.0 ** plain[0]:
+            ngram[last] = slot
+            score_range(trie, ngram, plain, lengths, last, last + 1)
+            if by_token[slot] > _RAISED * 10.0 ** plain[last]:
                 source = _DOCUMENT
         times = learned[slot] if slot < len(learned) else 0
         if times and profile_part(slot, by_word, scores, tilt, scale) > scores[slot] / 2:
@@ -68,16 +71,3 @@ def profile_part(slot: int, by_word: Floats, scores: Floats, tilt: Floats, scale
     """How much of a word's score it owes to the profile."""
     left = scale * (tilt[slot] if slot < len(tilt) else 1)
     return max(scores[slot] - min(left, 1) * by_word[slot], 0)
-
-
-@inline
-def _context_of(tokens: Ids, order: int, size: int, room: Ids) -> Ids:
-    """The last tokens as the plain n-gram sees them, and a place for the next."""
-    first = len(room) - 1
-    for back in range(1, order):
-        token = tokens[-back] if back <= len(tokens) else END
-        first -= 1
-        room[first] = BEGIN if token == END else token if token < size else UNKNOWN
-        if token == END:
-            break
-    return room[first:]
