@@ -63,7 +63,8 @@ def main():
         Trial(model.with_adapter(replace(model.adapter, gate=gate)), text.sample(7000, 4000, 0))
         for model, text in ungated
     ]
-    boost = fit_boost(start.boost, boost_examples(gated, 0), Schedule(6, 128, 5e-3, 0.02), seed=0)
+    schedule = Schedule(6, 128, 5e-3, 0.02)
+    boost, _ = fit_boost(start.boost, start.tilt, boost_examples(gated, 0), schedule, seed=0)
     sections = with_prefix("gate", gate._asdict()) | with_prefix("boost", boost._asdict())
     write_container(NETWORKS, {}, sections)
 

@@ -48,10 +48,11 @@ def test_one_word_at_a_time_agrees_with_all_at_once(model):
         assert sum(unboosted) == approx(1, abs=1e-4)
 
 
-def test_words_outside_the_boost_keep_the_ratios_of_the_mixture():
-    reader, tokens = fitted().adaptive.reader(), ids(fitted(), TEXT)[:22]
+def test_without_topics_words_outside_the_boost_keep_the_ratios_of_the_mixture():
+    model = fitted().without_adaptation().adapted()
+    reader, tokens = model.adaptive.reader(), ids(model, TEXT)[:22]
     reader.extend(tokens)
-    explained = [reader.explain(word) for word in range(END, fitted().adaptive.vocabulary_size)]
+    explained = [reader.explain(word) for word in range(END, model.adaptive.vocabulary_size)]
     boosts = [each.boost for each in explained if not each.history and sum(each[1:-1]) < 5e-5]
     assert len(boosts) > 100
     assert boosts == approx([boosts[0]] * len(boosts), rel=1e-4)

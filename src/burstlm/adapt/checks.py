@@ -1,11 +1,12 @@
 """Kernels check no bounds, so adaptive parts from a file are checked before any kernel runs."""
 
+from dataclasses import fields
 from itertools import pairwise
 
 import numpy as np
 
 from burstlm.adapt.adapter import Adapter
-from burstlm.adapt.boost import BOOST_INPUTS
+from burstlm.adapt.boost import TILT_TERMS
 from burstlm.adapt.history import BAG_COLUMNS, BAG_VIEW
 from burstlm.adapt.layout import (
     BY_CHUNK,
@@ -19,25 +20,28 @@ from burstlm.adapt.layout import (
 from burstlm.adapt.mixture import gate_inputs
 from burstlm.adapt.network import Network
 from burstlm.adapt.packing import Packed
+from burstlm.adapt.spread import PREDICTED_CLUSTERINGS
 from burstlm.adapt.tables import tables_are_sound
+from burstlm.adapt.vectors import DIMENSIONS
 from burstlm.base.arrays import Array
 
 
 def check_adapter(adapter: Adapter, words: int) -> None:
     """Raises ValueError unless kernels can read the arrays safely."""
     plan, lexicon, library = adapter.plan, adapter.lexicon, adapter.library
-    for part in (plan, lexicon, adapter.tables, library, adapter.gate, adapter.boost):
-        Packed(part)  # Checks the arrays' types.
+    for part in fields(adapter):
+        Packed(getattr(adapter, part.name))  # Checks the arrays' types.
 
     views, sizes = len(lexicon.classes) + 1, np.diff(lexicon.class_starts)
     _require(
         "word classes",
-        len(lexicon.frequency) == len(lexicon.burstiness) == lexicon.classes.shape[1] == words
+        views > 1
+        and len(lexicon.frequency) == len(lexicon.burstiness) == lexicon.classes.shape[1] == words
         and _are_starts(lexicon.class_starts, len(lexicon.class_scales), views - 1)
         and (lexicon.classes.max(axis=1) < sizes).all()
         and (sizes <= words + (1 << 16)).all(),
     )
-    for patterns in (plan.caches, adapter.tables.patterns):
+    for patterns in (plan.caches, adapter.tables.patterns, adapter.witnesses.patterns):
         _require(
             "patterns",
             patterns.shape[1] == CONTEXT + LONGEST_CONTEXT
@@ -49,7 +53,17 @@ def check_adapter(adapter: Adapter, words: int) -> None:
     _require(
         "caches", plan.bags.shape[1] == BAG_COLUMNS and _within(plan.bags[:, BAG_VIEW], 0, views)
     )
-    _require("tables", tables_are_sound(adapter.tables, np.append(words, sizes)))
+    _require("word classes", adapter.predicted_views - 1 in (0, PREDICTED_CLUSTERINGS))
+    _require("limits", len(plan.likely) == 2 and plan.likely[0] > 0)
+    for tables in (adapter.tables, adapter.witnesses):
+        _require("tables", tables_are_sound(tables, np.append(words, sizes)))
+    _require("tables", _within(adapter.witnesses.patterns[:, OUTPUT], 1, views))
+    topical = words if len(library.tokens) else 0
+    _require(
+        "topics",
+        adapter.topics.vectors.shape == (topical, DIMENSIONS)
+        and len(adapter.topics.idf) == topical,
+    )
     _require(
         "neighbours",
         _within(library.tokens, 0, words)
@@ -62,9 +76,11 @@ def check_adapter(adapter: Adapter, words: int) -> None:
     _require(
         "networks",
         _is_network(gate, gate_inputs(components), components)
-        and _is_network(boost, BOOST_INPUTS, 1)
+        and _is_network(boost, len(adapter.boost_floors), 1)
+        and min(len(gate.widths), len(boost.widths)) > 2
+        and _is_network(adapter.tilt, gate.widths[-2], TILT_TERMS)
+        and len(adapter.tilt.widths) == 2
         and len(boost.side) == gate.widths[-2]
-        and not (boost.widths[:-1] % 4).any()
         and plan.embedded.shape[1] == 3
         and all(
             0 < distance <= LONGEST_CONTEXT
@@ -96,7 +112,7 @@ def _are_starts(starts: Array, end: int, count: int | None = None) -> bool:
 def _is_network(network: Network, inputs: int, outputs: int) -> bool:
     widths = network.widths.tolist()
     return (
-        len(widths) > 2
+        len(widths) > 1
         and min(widths) > 0
         and (widths[0], widths[1], widths[-1]) == (inputs, network.side.shape[1], outputs)
         and len(network.weights) == sum((a + 1) * b for a, b in pairwise(widths))

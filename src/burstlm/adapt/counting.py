@@ -1,18 +1,27 @@
 """The adaptive parts that are counted from a text, not learned."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from burstlm.adapt.adapter import Adapter, first_components, make_plan
-from burstlm.adapt.boost import BOOST_INPUTS
+from burstlm.adapt.adapter import Adapter, make_plan
+from burstlm.adapt.boost import TILT_TERMS
 from burstlm.adapt.clustering import cluster, count_pairs
 from burstlm.adapt.layout import Layout
-from burstlm.adapt.lexicon import make_lexicon, normalised, smoothed_burstiness, variant_classes
+from burstlm.adapt.lexicon import (
+    Lexicon,
+    make_lexicon,
+    normalised,
+    smoothed_burstiness,
+    variant_classes,
+)
 from burstlm.adapt.mixture import gate_inputs
-from burstlm.adapt.neighbours import build_library, empty_library
-from burstlm.adapt.network import Network, new_network
+from burstlm.adapt.neighbours import Library, build_library, empty_library
+from burstlm.adapt.network import new_network
 from burstlm.adapt.orders import unigram_probabilities
 from burstlm.adapt.tables import count_tables
 from burstlm.adapt.texts import Text
+from burstlm.adapt.topics import Topics, find_topics, no_topics
 from burstlm.base import threads
 from burstlm.base.arrays import Array, Indexes
 from burstlm.burstiness.counts import document_frequencies
@@ -52,15 +61,11 @@ def count_parts(
     chunks = chunk_starts(text.document_starts, _BURST_CHUNK)
     burstiness = smoothed_burstiness(*document_frequencies(text.tokens, chunks, size))
     lexicon = make_lexicon(frequency, burstiness, np.array(views))
-    plan, embedded = make_plan(layout, lexicon)
-    tables = count_tables(layout.rows(layout.tables), lexicon, text.tokens, layout.chunk_size)
     library = build_library(*text, size, layout.chunk_size)
+    adapter = _assemble(layout, lexicon, library, find_topics(*text, size, seed), seed)
     if earlier:
-        return Adapter(plan, lexicon, tables, library, earlier.gate, earlier.boost)
-    components = int(first_components(plan, tables, library)[-1])
-    return Adapter(
-        plan, lexicon, tables, library, *new_networks(layout, components, embedded, seed)
-    )
+        return replace(adapter, gate=earlier.gate, boost=earlier.boost, tilt=earlier.tilt)
+    return adapter
 
 
 def parts_without_corpus(layout: Layout, trie: Trie, stems: Indexes) -> Adapter:
@@ -68,16 +73,23 @@ def parts_without_corpus(layout: Layout, trie: Trie, stems: Indexes) -> Adapter:
     frequency = unigram_probabilities(trie)
     burstiness = np.full(len(stems), _USUAL_BURSTINESS, np.float32)
     lexicon = make_lexicon(frequency, burstiness, variant_classes(stems, frequency)[None])
+    return _assemble(layout, lexicon, empty_library(), no_topics(), 0)
+
+
+def _assemble(
+    layout: Layout, lexicon: Lexicon, library: Library, topics: Topics, seed: int
+) -> Adapter:
+    """Count the tables from the library's text, and add networks that have learned nothing."""
     plan, embedded = make_plan(layout, lexicon)
-    nothing = np.zeros(0, np.int32)
-    tables = count_tables(layout.rows(()), lexicon, nothing, layout.chunk_size)
-    library = empty_library()
-    components = int(first_components(plan, tables, library)[-1])
-    return Adapter(plan, lexicon, tables, library, *new_networks(layout, components, embedded, 0))
-
-
-def new_networks(
-    layout: Layout, components: int, embedded: int, seed: int
-) -> tuple[Network, Network]:
+    tables, witnesses = (
+        count_tables(layout.rows(patterns), lexicon, library.tokens, layout.chunk_size)
+        for patterns in (layout.tables, layout.witnesses)
+    )
+    summary = layout.gate_widths[-1]
+    tilt = new_network([summary, TILT_TERMS], 0, seed)
+    # The other networks' sizes follow from the counted parts.
+    counted = Adapter(plan, lexicon, tables, library, witnesses, topics, tilt, tilt, tilt)
+    components, inputs = int(counted.firsts[-1]), len(counted.boost_floors)
     gate = new_network([gate_inputs(components), *layout.gate_widths, components], embedded, seed)
-    return gate, new_network([BOOST_INPUTS, *layout.boost_widths, 1], layout.gate_widths[-1], seed)
+    boost = new_network([inputs, *layout.boost_widths, 1], summary, seed)
+    return replace(counted, gate=gate, boost=boost)

@@ -41,7 +41,9 @@ class Budget:
     counted: int = 6_000_000
     """For the classes, the tables and the neighbours. The n-gram itself uses all the text."""
     gate: int = 400_000
-    boost: int = 100_000
+    boost: int = 160_000
+    spread: int = 8_000_000_000
+    """Tokens for the boost times words in the vocabulary, since each token visits them all."""
 
 
 DEFAULT_BUDGET = Budget()
@@ -157,11 +159,12 @@ def _as_new_text(held: Text, rest: Text, vocabulary_size: int) -> Text:
 def _with_boost(
     adapter: Adapter, trials: Sequence[Trial], schedule: Schedule, seed: int, budget: Budget
 ) -> Adapter:
-    left, gated = budget.boost, []
+    left, gated = min(budget.boost, budget.spread // len(adapter.lexicon.frequency)), []
     for model, text in trials:
         if left > 0:
             gated_model = model.with_adapter(replace(model.adapter, gate=adapter.gate))
             gated.append(Trial(gated_model, text.sample(left, _LONGEST_PIECE, seed)))
             left -= len(text.tokens)
     examples = boost_examples(gated, seed)
-    return replace(adapter, boost=fit_boost(adapter.boost, examples, schedule, seed))
+    boost, tilt = fit_boost(adapter.boost, adapter.tilt, examples, schedule, seed)
+    return replace(adapter, boost=boost, tilt=tilt)

@@ -15,10 +15,19 @@ from burstlm.adapt.lexicon import (
     share_of_symbol,
     symbol_of,
 )
+from burstlm.adapt.linking import stage
 from burstlm.adapt.matches import close_list, open_matches, scatter, start_matches, weight_of
-from burstlm.adapt.packing import IntRows, LongRows, Longs, Packed, RealRows, Reals, opener
+from burstlm.adapt.packing import (
+    IntRows,
+    Ints,
+    LongRows,
+    Longs,
+    Packed,
+    RealRows,
+    Reals,
+    opener,
+)
 from burstlm.base.arrays import Floats, Ids
-from burstlm.base.kernel import inline, kernel
 from burstlm.base.table import Address
 from burstlm.text.markers import BEGIN
 
@@ -85,8 +94,8 @@ def start_bags(settings: Floats, lexicon: Packed[Lexicon], room: int) -> Packed[
     return Packed(Bags(lexicon.address, settings, decays, *by_position, *current), lexicon)
 
 
-@inline
-def link_context(address: Address, tokens: Ids, position: int) -> None:
+@stage
+def link_context(address: Address, tokens: Ints, position: int) -> None:
     """Put the context that ends before `position` at the head of its chains."""
     caches = open_caches(address)
     for cache in range(len(caches.patterns)):
@@ -96,7 +105,7 @@ def link_context(address: Address, tokens: Ids, position: int) -> None:
         caches.heads[cache, key & _BUCKETS - 1] = position
 
 
-@inline
+@stage
 def unlink_context(address: Address, position: int) -> None:
     caches = open_caches(address)
     for cache in range(len(caches.patterns)):
@@ -104,8 +113,8 @@ def unlink_context(address: Address, position: int) -> None:
         caches.heads[cache, bucket] = caches.earlier[cache, position]
 
 
-@kernel
-def look_caches(address: Address, tokens: Ids, position: int, clues: Floats) -> None:
+@stage
+def look_caches(address: Address, tokens: Ints, position: int, clues: RealRows) -> None:
     caches = open_caches(address)
     matches = open_matches(caches.matches)
     oldest = max(position - WINDOW, 1)
@@ -127,7 +136,7 @@ def look_caches(address: Address, tokens: Ids, position: int, clues: Floats) -> 
             row[3], row[4] = agreement, log2(weights[0]) + 9
 
 
-@inline
+@stage
 def add_to_bags(address: Address, token: int, position: int) -> None:
     bags = _open_bags(address)
     words, word = open_lexicon(bags.lexicon), known(bags.lexicon, token)
@@ -141,8 +150,8 @@ def add_to_bags(address: Address, token: int, position: int) -> None:
             bags.strengths[bag, position] = words.burstiness[word] * rarity
 
 
-@kernel
-def look_bags(address: Address, position: int, clues: Floats) -> None:
+@stage
+def look_bags(address: Address, position: int, clues: RealRows) -> None:
     bags = _open_bags(address)
     size = min(position, WINDOW)
     bags.span[0], bags.span[1] = position - size, position
@@ -161,8 +170,8 @@ def look_bags(address: Address, position: int, clues: Floats) -> None:
             clues[bag, 1] = log2(total)
 
 
-@kernel
-def probe_bags(address: Address, word: int, values: Floats) -> None:
+@stage
+def probe_bags(address: Address, word: int, values: Reals) -> None:
     bags = _open_bags(address)
     for bag in range(len(bags.settings)):
         view, symbols = int(bags.settings[bag, BAG_VIEW]), bags.symbols[bag]
@@ -171,8 +180,8 @@ def probe_bags(address: Address, word: int, values: Floats) -> None:
         values[bag] = weight * bags.scales[bag] * share_of_symbol(bags.lexicon, view, word)
 
 
-@kernel
-def spread_bags(address: Address, weights: Floats, by_word: Floats, by_class: Floats) -> None:
+@stage
+def spread_bags(address: Address, weights: Reals, by_word: Reals, by_class: Reals) -> None:
     bags = _open_bags(address)
     for bag in range(len(bags.settings)):
         mass = mass_of_view(bags.lexicon, int(bags.settings[bag, BAG_VIEW]), by_word, by_class)

@@ -35,7 +35,8 @@ class Clustering:
 @dataclass(frozen=True)
 class Layout:
     clusterings: dict[str, Clustering] = field(default_factory=dict)
-    """The views besides w, the word, and v, which joins a word's variants."""
+    """The views besides w, the word, and v, which joins a word's variants. Components
+    predict the classes of the first four, or of none. The others serve as contexts."""
     tables: tuple[str, ...] = ()
     """Patterns counted in the corpus. "(a) w > w" counts the different symbols of view a that
     come before, as Kneser-Ney does, and "(*) w > w" counts different chunks."""
@@ -44,11 +45,17 @@ class Layout:
     bags: tuple[tuple[str, float, float, bool], ...] = ()
     """Caches with no context: the view, s and e of the decay (1 + distance / s) ** -e, and
     whether rare and bursty words weigh more."""
+    witnesses: tuple[str, ...] = ()
+    """Patterns counted in the corpus that are not components. They predict classes, and the boost
+    multiplies their evidence in, which suits a distant context better than adding it does."""
     embedded: tuple[tuple[int, str], ...] = ()
     """The symbols, by distance and view, for which the gate learns vectors."""
+    likely: tuple[float, float] = (2.5e-4, 6e-5)
+    """The probability above which a word is a candidate for the boost's network, and the same for
+    a word of the history. The time per token grows with the number of candidates."""
     chunk_size: int = 256
     gate_widths: tuple[int, ...] = (128, 64)
-    boost_widths: tuple[int, ...] = (32,)
+    boost_widths: tuple[int, ...] = (32, 16)
 
     def view(self, name: str) -> int:
         return ["_", "w", "v", *self.clusterings].index(name) + SKIP
@@ -66,30 +73,37 @@ class Layout:
 
 
 _WORD_CACHES = ("w > w", "w w > w", "w w w > w", "w w w w w > w", "w _ > w", "w w _ > w")
-_WORD_BAGS = (("w", 40, 1.0, True), ("w", 20, 1.5, False), ("w", 400, 1.0, False))
+_BURSTY_WORDS, _RECENT_WORDS = ("w", 40, 1.0, True), ("w", 20, 1.5, False)
+_VARIANTS = ("v", 40, 1.0, True)
 
 WITHOUT_CORPUS = Layout(
-    caches=_WORD_CACHES, bags=(*_WORD_BAGS, ("v", 40, 1.0, True)), gate_widths=(64, 32)
+    caches=_WORD_CACHES,
+    bags=(_BURSTY_WORDS, _RECENT_WORDS, ("w", 400, 1.0, False), _VARIANTS),
+    likely=(1e-4, 0),
+    gate_widths=(64, 32),
+    boost_widths=(32,),
 )
 
 WITH_CORPUS = Layout(
     clusterings={
-        "a": Clustering(48),
         "b": Clustering(128),
         "c": Clustering(300),
         "d": Clustering(800),
+        "e": Clustering(200, after=0),
+        "a": Clustering(48),
+        "f": Clustering(200, before=0),
+        "g": Clustering(100, distance=2),
     },
     tables=(
-        *("(a) a > a", "(a) a a > a", "(a) a a a > a", "(a) a a a a > a", "a a a a a > a"),
-        *("(b) b > b", "(b) b b > b", "(b) b b b > b", "b b b b > b"),
-        *("(c) c > c", "(c) c c > c", "c c c > c"),
-        *("(d) d > d", "d d > d"),
-        *("(w) w > b", "w w > b", "a w > c", "w a > c", "a a a > c"),
-        *("(w) w _ > w", "(w) w _ _ > w", "w w _ > w", "w _ w > w", "d _ > d", "c _ c > c"),
-        *("(w) d > w", "(*) c c > w", "(*) b w > w", "(*) w b > w", "(*) a a a > w"),
-        *("(*) w > w", "(*) w w > w"),
+        *("(a) a a a > b", "a a a a > b", "(b) b b > b", "(b) b b b > b", "g b > b"),
+        *("(c) c > c", "(c) c c > c", "c c c > c", "c _ c > c", "(d) d > d", "d d > d"),
+        *("(f) f > e", "(f) f f > e", "f f f > e"),
+        *("(w) w > b", "(w) w > e", "w w > b", "a w > c", "w a > c", "(*) v > v"),
+        *("(w) w _ > w", "w w _ > w", "w _ w > w"),
+        *("(w) d > w", "(*) f f > w", "(*) c c > w", "(*) b w > w", "(*) w b > w"),
     ),
-    caches=(*_WORD_CACHES, "a > w", "c > w", "a a > w", "b b > w", "b > b", "w > b", "a a > a"),
-    bags=(*WITHOUT_CORPUS.bags, ("d", 40, 1.0, True)),
-    embedded=((1, "c"), (1, "a"), (2, "b"), (3, "a")),
+    caches=(*_WORD_CACHES, "a > w", "f > w", "b b > w", "v > v", "d > d", "w > b"),
+    bags=(_BURSTY_WORDS, _RECENT_WORDS, _VARIANTS),
+    witnesses=("(*) w > d", "(*) w _ > d", "g g _ > g", "(*) d _ _ > c", "(*) d _ _ _ > b"),
+    embedded=((1, "c"), (1, "a"), (1, "f"), (2, "b"), (3, "a"), (4, "a")),
 )

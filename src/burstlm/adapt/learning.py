@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from burstlm.adapt.arithmetic import ONE, add_scaled, single
+from burstlm.adapt.boost import LARGEST_TILT
 from burstlm.adapt.network import Network
 from burstlm.adapt.passes import BoostExamples, GateExamples
 from burstlm.base.arrays import Floats, Ids, Indexes
@@ -41,6 +42,7 @@ class _Learner:
             first[-1] += self._mean @ first[:-1]
             first[:-1] *= self._deviation[:, None]
         self._seen: list[Floats] = []
+        self._moments = np.zeros((2, len(self._values)), np.float32)
 
     def _views(self, values: Floats) -> tuple[list[Floats], Floats]:
         sizes = (self._widths[:-1] + 1) * self._widths[1:]
@@ -48,7 +50,7 @@ class _Learner:
         shaped = [layer.reshape(-1, n) for layer, n in zip(layers, self._widths[1:], strict=True)]
         return shaped, side.reshape(-1, self._widths[1])
 
-    def forward(self, inputs: Floats, rows: Indexes, side_sums: Floats) -> Floats:
+    def forward(self, inputs: Floats, rows: Indexes, side_sums: Floats | float) -> Floats:
         """`inputs` is by example, rival and input, and `side_sums` has a row for each of `rows`."""
         values = np.empty((len(rows) * inputs.shape[1], inputs.shape[2]), np.float32)
         _standardise(inputs, rows, self._mean, 1 / self._deviation, values)
@@ -71,23 +73,32 @@ class _Learner:
                 _deactivate(slopes.ravel(), inputs.ravel())
         return slopes
 
-    def learn(self, step: Step, count: int, schedule: Schedule, seed: int, stage: str) -> Network:
-        random = np.random.default_rng(seed)
-        orders = [random.permutation(count) for _ in range(math.ceil(schedule.epochs))]
-        order = np.concatenate(orders)[: round(schedule.epochs * count)]
-        batches = np.array_split(order, max(len(order) // schedule.batch, 1))
-        means, squares = np.zeros((2, len(self._values)), np.float32)
-        # The batches are too small to share out, and one thread adds in one order.
-        with threadpool_limits(1, "blas"), progress(stage, len(batches)) as advance:
-            for done, rows in enumerate(batches):
-                step(rows)
-                rate = schedule.rate * min((done + 1) / 50, 1) * (1 - done / len(batches))
-                _adamw(self._values, self._gradient, means, squares, rate, schedule.decay, done + 1)
-                advance(1)
+    def update(self, rate: float, decay: float, steps: int) -> None:
+        _adamw(self._values, self._gradient, *self._moments, rate, decay, steps)
+
+    def finish(self) -> Network:
         first = self._layers[0]
         first[:-1] /= self._deviation[:, None]
         first[-1] -= np.einsum("i,ij", self._mean, first[:-1])
         return Network(self._widths, self._values[: len(self._values) - self.side.size], self.side)
+
+
+def _learn(
+    learners: list[_Learner], step: Step, count: int, schedule: Schedule, seed: int, stage: str
+) -> list[Network]:
+    random = np.random.default_rng(seed)
+    orders = [random.permutation(count) for _ in range(math.ceil(schedule.epochs))]
+    order = np.concatenate(orders)[: round(schedule.epochs * count)]
+    batches = np.array_split(order, max(len(order) // schedule.batch, 1))
+    # The batches are too small to share out, and one thread adds in one order.
+    with threadpool_limits(1, "blas"), progress(stage, len(batches)) as advance:
+        for done, rows in enumerate(batches):
+            step(rows)
+            rate = schedule.rate * min((done + 1) / 50, 1) * (1 - done / len(batches))
+            for learner in learners:
+                learner.update(rate, schedule.decay, done + 1)
+            advance(1)
+    return [learner.finish() for learner in learners]
 
 
 def fit_gate(gate: Network, examples: GateExamples, schedule: Schedule, seed: int) -> Network:
@@ -104,27 +115,37 @@ def fit_gate(gate: Network, examples: GateExamples, schedule: Schedule, seed: in
         slopes = learner.backward((weights - credit) / single(len(rows)))
         _add_rows(learner.side_gradient, side_rows, slopes)
 
-    return learner.learn(step, len(inputs), schedule, seed, "Fitting the gate")
+    return _learn([learner], step, len(inputs), schedule, seed, "Fitting the gate")[0]
 
 
-def fit_boost(boost: Network, examples: BoostExamples, schedule: Schedule, seed: int) -> Network:
+def fit_boost(
+    boost: Network, tilt: Network, examples: BoostExamples, schedule: Schedule, seed: int
+) -> list[Network]:
     """Learn to pick out the true token from the rivals that the mixture drew.
 
     The best log B for that is the log of the true probability over the mixture's, up to a constant
     (ranking noise-contrastive estimation: Ma and Collins, 2018).
     """
     learner = _Learner(boost, _sample(examples.inputs)[_sample(examples.boosted) > 0])
+    tilter = _Learner(tilt, _sample(examples.summaries))
 
     def step(rows: Indexes) -> None:
         summaries, boosted = examples.summaries[rows], examples.boosted[rows]
+        terms = examples.tilt_terms[rows]
         outputs = learner.forward(examples.inputs, rows, summaries @ learner.side)
-        slopes = _softmax(outputs.reshape(boosted.shape) * boosted, ONE)
+        tilts = (terms @ tilter.forward(examples.summaries[:, None], rows, 0)[:, :, None])[:, :, 0]
+        log_boosts = outputs.reshape(boosted.shape) * boosted + np.minimum(tilts, LARGEST_TILT)
+        slopes = _softmax(log_boosts, ONE)
         slopes[:, 0] -= 1
+        below_limit = slopes * (tilts < LARGEST_TILT) / single(len(rows))
+        tilter.backward((below_limit[:, None] @ terms)[:, 0])
         slopes = learner.backward((slopes * boosted / single(len(rows))).reshape(-1, 1))
         by_example = np.ones(boosted.shape[1], np.float32) @ slopes.reshape(*boosted.shape, -1)
         np.matmul(summaries.T, by_example, out=learner.side_gradient)
 
-    return learner.learn(step, len(examples.inputs), schedule, seed, "Fitting the boost")
+    return _learn(
+        [learner, tilter], step, len(examples.inputs), schedule, seed, "Fitting the boost"
+    )
 
 
 def _sample(rows: Floats) -> Floats:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstlm.adapt.arithmetic import fill
 from burstlm.adapt.layout import CONTEXT, LENGTH, SKIP, WORD
 from burstlm.adapt.packing import Longs, Reals, ShortRows, opener
 from burstlm.base.arrays import Array, Floats, Ids, Indexes, starts_of
-from burstlm.base.kernel import inline, kernel
+from burstlm.base.kernel import inline
 from burstlm.base.table import Address
 from burstlm.text.markers import BEGIN, END, FIRST_WORD, UNKNOWN
 
@@ -123,16 +122,3 @@ def context_key(lexicon: Address, pattern: Ids, tokens: Ids, position: int) -> i
         if view != SKIP:
             key = mixed_in(key, symbol_of(lexicon, view, token_before(tokens, position, back + 1)))
     return mixed_in(key, 0)
-
-
-@kernel
-def class_affinity(lexicon: Address, by_class: Floats, affinity: Floats) -> None:
-    """From each class's probability, each word's probability divided by its frequency."""
-    words = open_lexicon(lexicon)
-    for place in range(len(by_class)):
-        by_class[place] *= words.class_scales[place]
-    fill(affinity, 0)
-    for view in range(len(words.classes)):
-        classes, ratios = words.classes[view], by_class[words.class_starts[view] :]
-        for word in range(len(classes)):
-            affinity[word] += ratios[classes[word]]

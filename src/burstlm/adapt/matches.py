@@ -6,9 +6,18 @@ import numpy as np
 
 from burstlm.adapt.arithmetic import ZERO, multiply_add, single
 from burstlm.adapt.lexicon import mass_of_view, share_of_symbol, symbol_of
-from burstlm.adapt.packing import IntRows, Ints, Longs, Packed, RealRows, Reals, opener
+from burstlm.adapt.linking import stage
+from burstlm.adapt.packing import (
+    IntRows,
+    Ints,
+    Longs,
+    Packed,
+    RealRows,
+    Reals,
+    opener,
+)
 from burstlm.base.arrays import Floats, Ids
-from burstlm.base.kernel import inline, kernel
+from burstlm.base.kernel import inline
 from burstlm.base.table import Address
 
 
@@ -34,7 +43,7 @@ def start_matches(lexicon: Address, views: Ids, longest: int, symbols: int) -> P
     return Packed(Matches(lexicon, views, sizes, scales, *rows, np.zeros(symbols, np.float32)))
 
 
-@kernel
+@stage
 def close_list(address: Address, component: int, size: int) -> tuple[float, float]:
     """End a component's list. Returns its total weight and its likeliest symbol's share."""
     matches = open_matches(address)
@@ -64,8 +73,8 @@ def scatter(mass: Floats, factor: float, symbols: Ids, weights: Floats) -> None:
         mass[np.uint32(symbols[index])] += factor * weights[index]
 
 
-@kernel
-def probe_matches(address: Address, word: int, values: Floats) -> None:
+@stage
+def probe_matches(address: Address, word: int, values: Reals) -> None:
     matches = open_matches(address)
     for component in range(len(matches.views)):
         view, size = matches.views[component], matches.sizes[component]
@@ -75,8 +84,8 @@ def probe_matches(address: Address, word: int, values: Floats) -> None:
         values[component] = weight * matches.scales[component] * share
 
 
-@kernel
-def spread_matches(address: Address, weights: Floats, by_word: Floats, by_class: Floats) -> None:
+@stage
+def spread_matches(address: Address, weights: Reals, by_word: Reals, by_class: Reals) -> None:
     matches = open_matches(address)
     for component in range(len(matches.views)):
         scatter(

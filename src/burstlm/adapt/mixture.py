@@ -22,19 +22,17 @@ from burstlm.adapt.history import (
 )
 from burstlm.adapt.layout import CLUES, PRIOR
 from burstlm.adapt.lexicon import known, open_lexicon, symbol_of, token_before
+from burstlm.adapt.linking import stage
 from burstlm.adapt.matches import probe_matches
 from burstlm.adapt.neighbours import (
     forget_neighbours_after,
     look_neighbours,
-    neighbour_frequencies,
     open_neighbourhood,
 )
 from burstlm.adapt.network import open_network, run_once
 from burstlm.adapt.orders import look_orders, probe_orders
 from burstlm.adapt.packing import IntRows, Ints, Longs, RealRows, Reals, opener
 from burstlm.adapt.tables import look_tables, probe_tables
-from burstlm.base.arrays import Floats, Ids
-from burstlm.base.kernel import inline, kernel
 from burstlm.base.table import Address
 from burstlm.ngram.trie import MAX_ORDER
 from burstlm.text.markers import END, UNKNOWN
@@ -88,8 +86,8 @@ def gate_inputs(components: int) -> int:
     return _INPUTS_PER_COMPONENT * components + _WORDS_DESCRIBED * _INPUTS_PER_WORD + 2
 
 
-@kernel
-def move_on(address: Address, keep: int, tokens: Ids) -> None:
+@stage
+def move_on(address: Address, keep: int, tokens: Ints) -> None:
     """Keep the first `keep` tokens, and add these. Nothing is predicted yet."""
     mixture = open_mixture(address)
     for position in range(mixture.status[LENGTH], keep, -1):
@@ -104,7 +102,7 @@ def move_on(address: Address, keep: int, tokens: Ids) -> None:
     mixture.status[LENGTH] = keep + len(tokens)
 
 
-@inline
+@stage
 def _look(address: Address, position: int) -> None:
     mixture = open_mixture(address)
     clues, firsts, tokens = mixture.clues, mixture.firsts, mixture.tokens
@@ -119,7 +117,7 @@ def _look(address: Address, position: int) -> None:
     mixture.status[_LOOKED_AT] = position
 
 
-@kernel
+@stage
 def probe(address: Address, word: int) -> None:
     """Fill `values` for the position last looked at."""
     mixture = open_mixture(address)
@@ -130,12 +128,12 @@ def probe(address: Address, word: int) -> None:
     probe_matches(open_caches(mixture.caches).matches, word, values[firsts[CACHES] :])
     probe_bags(mixture.bags, word, values[firsts[BAGS] :])
     if firsts[NEIGHBOURS] < len(values):
-        values[firsts[NEIGHBOURS]] = neighbour_frequencies(mixture.neighbourhood)[word]
-        matches = open_neighbourhood(mixture.neighbourhood).matches
-        probe_matches(matches, word, values[firsts[NEIGHBOURS] + 1 :])
+        near = open_neighbourhood(mixture.neighbourhood)
+        values[firsts[NEIGHBOURS]] = near.unigrams[word]
+        probe_matches(near.matches, word, values[firsts[NEIGHBOURS] + 1 :])
 
 
-@inline
+@stage
 def outcome(address: Address, position: int) -> int:
     """The token at a position, but UNKNOWN for a new word that the caches do not hold yet."""
     mixture = open_mixture(address)
@@ -148,7 +146,7 @@ def outcome(address: Address, position: int) -> int:
     return UNKNOWN
 
 
-@kernel
+@stage
 def give_credit(address: Address, position: int) -> None:
     """Probe the token at the position last looked at, and note which components foresaw it."""
     mixture = open_mixture(address)
@@ -162,15 +160,16 @@ def give_credit(address: Address, position: int) -> None:
     mixture.credited[position] = True
 
 
-@inline
-def _add_credit(credit: Floats, position: int, decay: Floats, shares: Floats) -> None:
+@stage
+def _add_credit(credit: RealRows, position: int, slowly: int, shares: Reals) -> None:
+    decay = _SLOW_DECAY if slowly else _FAST_DECAY
     for back in range(min(position, len(decay))):
         add_scaled(shares, decay[back], credit[position - 1 - back])
     for component in range(credit.shape[1]):
         shares[component] = math.sqrt(shares[component])
 
 
-@kernel
+@stage
 def describe(address: Address, position: int) -> None:
     """Look at a position, and write the gate's inputs. They say nothing of the token there."""
     mixture = open_mixture(address)
@@ -186,8 +185,8 @@ def describe(address: Address, position: int) -> None:
         for clue in range(PRIOR + 1, CLUES):
             inputs[place] = row[clue]
             place += 1
-    for decay in (_SLOW_DECAY, _FAST_DECAY):
-        _add_credit(mixture.credit, position, decay, inputs[place:])
+    for slowly in (1, 0):
+        _add_credit(mixture.credit, position, slowly, inputs[place:])
         place += len(mixture.clues)
     words = open_lexicon(mixture.lexicon)
     for distance in range(1, _WORDS_DESCRIBED + 1):
@@ -204,7 +203,7 @@ def describe(address: Address, position: int) -> None:
         mixture.side_rows[index] = row[2] + symbol_of(mixture.lexicon, row[1], token)
 
 
-@kernel
+@stage
 def weigh(address: Address) -> None:
     """After `describe`: weights = softmax(log starting weight + the gate's output)."""
     mixture = open_mixture(address)

@@ -8,10 +8,11 @@ import numpy as np
 from burstlm.adapt.arithmetic import fill, log2, single
 from burstlm.adapt.layout import PRIOR, WORD
 from burstlm.adapt.lexicon import Lexicon, known, mixed_in, token_before
+from burstlm.adapt.linking import stage
 from burstlm.adapt.matches import close_list, open_matches, start_matches
-from burstlm.adapt.packing import Ints, Longs, Packed, Reals, opener
-from burstlm.base.arrays import Floats, Ids, Indexes
-from burstlm.base.kernel import inline, kernel
+from burstlm.adapt.packing import Ints, Longs, Packed, RealRows, Reals, opener
+from burstlm.base.arrays import Ids, Indexes
+from burstlm.base.kernel import inline
 from burstlm.base.table import Address
 from burstlm.retrieval.bags import Bags, chunk_starts
 from burstlm.retrieval.index import Index, add_postings, keep_best
@@ -21,11 +22,11 @@ NEIGHBOUR_COMPONENTS = 4  # Unigrams, then the contexts of one, two and three wo
 _NEIGHBOURS = 80
 _QUERY_DECAY = np.exp(-np.arange(400) / 120).astype(np.float32)
 _MOST_COMMON_SHARE = 0.2
-_USUAL_GAP, _LONGEST_GAP = 8, 24
+_USUAL_GAP, _LONGEST_GAP = 12, 40
 _MOST_MATCHES = 1024
 _PRIOR = 0.05
 
-_ANCHOR, _POOLED = range(2)
+ANCHOR, _POOLED, SEARCHES = range(3)
 
 
 class Library(NamedTuple):
@@ -44,7 +45,8 @@ class Neighbourhood(NamedTuple):
     lexicon: Address
     matches: Address
     status: Longs
-    """The position at which the neighbours were found, or -1, and the pool's size."""
+    """The position at which the neighbours were found, or -1; the pool's size; and how many
+    searches there have been."""
     query: Reals
     scores: Reals
     best: Ints
@@ -84,7 +86,7 @@ def start_neighbourhood(
         library.address,
         lexicon.address,
         matches.address,
-        status=np.array([-1, 0], np.int64),
+        status=np.array([-1, 0, 0], np.int64),
         query=np.zeros(words, np.float32),
         scores=np.zeros(len(sizes), np.float32),
         best=np.zeros(_NEIGHBOURS + 1, np.int32),
@@ -101,8 +103,8 @@ def start_neighbourhood(
 @inline
 def forget_neighbours_after(address: Address, position: int) -> None:
     status = open_neighbourhood(address).status
-    if status[_ANCHOR] > position:
-        status[_ANCHOR] = -1
+    if status[ANCHOR] > position:
+        status[ANCHOR] = -1
 
 
 @inline
@@ -116,8 +118,8 @@ def _anchor(lexicon: Address, tokens: Ids, position: int) -> int:
     return position
 
 
-@kernel
-def _find_neighbours(address: Address, tokens: Ids, position: int) -> None:
+@stage
+def _find_neighbours(address: Address, tokens: Ints, position: int) -> None:
     near = open_neighbourhood(address)
     library = _open_library(near.library)
     recent = tokens[max(position - len(_QUERY_DECAY), 0) : position]
@@ -139,7 +141,7 @@ def _find_neighbours(address: Address, tokens: Ids, position: int) -> None:
         near.best_scores[rank] /= math.sqrt(squares)
 
 
-@kernel
+@stage
 def _pool_neighbours(address: Address) -> None:
     near = open_neighbourhood(address)
     library = _open_library(near.library)
@@ -167,14 +169,15 @@ def _pool_neighbours(address: Address) -> None:
     near.status[_POOLED] = size
 
 
-@kernel
-def look_neighbours(address: Address, tokens: Ids, position: int, clues: Floats) -> None:
+@stage
+def look_neighbours(address: Address, tokens: Ints, position: int, clues: RealRows) -> None:
     near = open_neighbourhood(address)
     anchor = _anchor(near.lexicon, tokens, position)
-    if anchor != near.status[_ANCHOR]:
+    if anchor != near.status[ANCHOR]:
         _find_neighbours(address, tokens, anchor)
         _pool_neighbours(address)
-        near.status[_ANCHOR] = anchor
+        near.status[ANCHOR] = anchor
+        near.status[SEARCHES] += 1
     if near.status[_POOLED]:
         clues[0, PRIOR], clues[0, 1] = _PRIOR, log2(1 + position - anchor)
         clues[0, 2], clues[0, 3] = log2(near.best_scores[0]), log2(near.best_scores[4] + 0.01)
@@ -198,8 +201,3 @@ def look_neighbours(address: Address, tokens: Ids, position: int, clues: Floats)
             row[PRIOR] = _PRIOR * total / (total + 1e-4)
             row[1], row[2] = log2(1 + size), log2(total + 1e-7) + 24
             row[3], row[4] = agreement, log2(matches.weights[longer, 0] + 1e-7) + 24
-
-
-@inline
-def neighbour_frequencies(address: Address) -> Floats:
-    return open_neighbourhood(address).unigrams

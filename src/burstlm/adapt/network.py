@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstlm.adapt.arithmetic import ZERO, add_scaled, copy, fill, multiply_add, single
+from burstlm.adapt.arithmetic import ZERO, add_scaled, fill, single
+from burstlm.adapt.linking import stage
 from burstlm.adapt.packing import Longs, RealRows, Reals, opener
+from burstlm.adapt.vectors import combine_rows
 from burstlm.base.arrays import Floats
-from burstlm.base.kernel import inline, kernel
+from burstlm.base.kernel import inline
 from burstlm.base.table import Address
 
 
@@ -37,8 +39,8 @@ def new_network(widths: Sequence[int], side_rows: int, seed: int) -> Network:
     )
 
 
-@kernel
-def run_once(address: Address, layers: Floats) -> None:
+@stage
+def run_once(address: Address, layers: RealRows) -> None:
     """Row 0 of `layers` holds the input and row 1 the side rows' sum. Fills the rest."""
     network = open_network(address)
     start = 0
@@ -57,32 +59,20 @@ def run_once(address: Address, layers: Floats) -> None:
             _rectify(outputs)
 
 
-@kernel
-def run_many(address: Address, side_sum: Floats, layers: Floats, spare: Floats, size: int) -> None:
-    """Run on `size` columns of `layers`, and leave the outputs there. Widths are multiples of 4."""
+@stage
+def run_many(address: Address, side_sum: Reals, layers: RealRows) -> None:
+    """Run on COLUMNS inputs at once. `layers` has a row for each input, and then for each unit."""
     network = open_network(address)
-    start = 0
+    start = first = 0
     for layer in range(1, len(network.widths)):
         count, width = network.widths[layer - 1], network.widths[layer]
+        inputs = layers[first : first + count]
+        floor = 0.0 if layer + 1 < len(network.widths) else -np.inf
         for unit in range(width):
-            output, weights = spare[unit, :size], network.weights[start + unit :]
-            fill(output, weights[count * width] + (side_sum[unit] if layer == 1 else ZERO))
-            for index in range(0, count, 4):
-                a, b = layers[index], layers[index + 1]
-                c, d = layers[index + 2], layers[index + 3]
-                for_a, for_b = weights[index * width], weights[(index + 1) * width]
-                for_c, for_d = weights[(index + 2) * width], weights[(index + 3) * width]
-                for column in range(size):
-                    total = multiply_add(for_a, a[column], output[column])
-                    total = multiply_add(for_b, b[column], total)
-                    total = multiply_add(for_c, c[column], total)
-                    output[column] = multiply_add(for_d, d[column], total)
-            if layer + 1 < len(network.widths):
-                _rectify(output)
-        start += (count + 1) * width
-        layers, spare = spare, layers
-    if len(network.widths) % 2 == 0:
-        copy(spare[0], layers[0, :size])
+            weights = network.weights[start + unit :]
+            bias = weights[count * width] + (side_sum[unit] if layer == 1 else ZERO)
+            combine_rows(layers[first + count + unit], inputs, weights, width, bias, floor)
+        start, first = start + (count + 1) * width, first + count
 
 
 @inline

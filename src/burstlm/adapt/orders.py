@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstlm.adapt.arithmetic import add_scaled, fill, log2
+from burstlm.adapt.arithmetic import fill, log2
 from burstlm.adapt.layout import PRIOR
 from burstlm.adapt.lexicon import normalised, token_before
-from burstlm.adapt.packing import Longs, Packed, RealRows, Reals, opener
+from burstlm.adapt.linking import stage
+from burstlm.adapt.packing import Ints, Longs, Packed, RealRows, Reals, opener
 from burstlm.base import threads
-from burstlm.base.arrays import Floats, Ids, Indexes, starts_of
+from burstlm.base.arrays import Floats, Indexes, starts_of
 from burstlm.base.kernel import inline, kernel
 from burstlm.base.machine import prefetch
 from burstlm.base.table import Address
@@ -108,8 +109,8 @@ def _component(level: int) -> int:
     return min(_BIGRAMS + level, ORDER_COMPONENTS - 1)
 
 
-@kernel
-def look_orders(address: Address, tokens: Ids, position: int, clues: Floats) -> None:
+@stage
+def look_orders(address: Address, tokens: Ints, position: int, clues: RealRows) -> None:
     orders = _open(address)
     shares = _open_shares(orders.shares)
     fill(orders.nodes, -1)
@@ -147,8 +148,8 @@ def look_orders(address: Address, tokens: Ids, position: int, clues: Floats) -> 
     clues[_UNIGRAMS, 1] = log2(clues[_UNIGRAMS, PRIOR])
 
 
-@kernel
-def probe_orders(address: Address, word: int, values: Floats) -> None:
+@stage
+def probe_orders(address: Address, word: int, values: Reals) -> None:
     orders = _open(address)
     shares = _open_shares(orders.shares)
     if word >= len(shares.unigrams):
@@ -161,12 +162,15 @@ def probe_orders(address: Address, word: int, values: Floats) -> None:
             values[_component(level)] += orders.parts[level] * own
 
 
-@kernel
-def spread_orders(address: Address, weights: Floats, by_word: Floats) -> None:
+@stage
+def spread_orders(address: Address, weights: Reals, by_word: Reals) -> None:
+    """Overwrites `by_word`, where the other sources add to it."""
     orders = _open(address)
     shares = _open_shares(orders.shares)
+    unigram_weight = weights[_UNIGRAMS]
+    for index in range(len(shares.unigrams)):
+        by_word[index] = unigram_weight * shares.unigrams[index]
     by_word[UNKNOWN] += weights[_UNKNOWN_ALONE]
-    add_scaled(by_word, weights[_UNIGRAMS], shares.unigrams)
     for level in range(len(orders.nodes)):
         if orders.nodes[level] >= 0:
             first, count = children_of(shares.trie, level, orders.nodes[level])

@@ -23,10 +23,18 @@ IntRows: TypeAlias = Annotated[Array, types.int32[:, ::1]]
 Longs: TypeAlias = Annotated[Array, types.int64[::1]]
 LongRows: TypeAlias = Annotated[Array, types.int64[:, ::1]]
 ShortRows: TypeAlias = Annotated[Array, types.uint16[:, ::1]]
+ByteRows: TypeAlias = Annotated[Array, types.int8[:, ::1]]
 Cells: TypeAlias = Annotated[Array, types.uint32[::1]]
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
+_PLAIN_TYPES = {
+    int: types.int64,
+    Address: types.int64,
+    float: types.float64,
+    tuple[float, float]: types.UniTuple(types.float64, 2),
+    type(None): types.none,
+}
 _CELLS_PER_FIELD = 3  # An integer or a pointer, then up to two lengths.
 
 
@@ -36,7 +44,7 @@ class Packed(Generic[Record]):
     def __init__(self, record: Record, *owners: object) -> None:
         self.record, self._owners = record, owners
         self._entries = np.zeros((len(record), _CELLS_PER_FIELD), np.int64)
-        kinds = _field_types(type(record))
+        kinds = compiled_types(type(record))
         for entry, value, (name, kind) in zip(self._entries, record, kinds.items(), strict=True):
             if kind is types.int64:
                 entry[0] = value
@@ -52,7 +60,7 @@ class Packed(Generic[Record]):
 
 def opener(record_type: type[Record]) -> Callable[[Address], Record]:
     """The function by which kernels get such a record from its address."""
-    kinds = list(_field_types(record_type).values())
+    kinds = list(compiled_types(record_type).values())
     result = types.BaseTuple.from_types(kinds, record_type)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -87,6 +95,7 @@ def _form(kind: Any) -> tuple[Any, int, bool]:
 
 
 @functools.cache
-def _field_types(record_type: Any) -> dict[str, Any]:
-    hints = get_type_hints(record_type, include_extras=True)
-    return {name: getattr(hint, "__metadata__", [types.int64])[0] for name, hint in hints.items()}
+def compiled_types(annotated: Any) -> dict[str, Any]:
+    """Numba's types for a record's fields, or for a function's parameters and result."""
+    hints = get_type_hints(annotated, include_extras=True)
+    return {name: _PLAIN_TYPES.get(hint) or hint.__metadata__[0] for name, hint in hints.items()}

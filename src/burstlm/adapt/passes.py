@@ -13,17 +13,16 @@ import numpy as np
 from burstlm.adapt.adapter import SOURCES
 from burstlm.adapt.arithmetic import copy
 from burstlm.adapt.boost import (
-    BOOST_INPUTS,
+    TILT_TERMS,
     boost_all,
-    clear_uses,
     describe_words,
     gate_summary,
-    mix_all,
-    note_uses,
-    open_spread,
+    gather_evidence,
+    open_booster,
+    tilt_terms,
 )
 from burstlm.adapt.layout import PRIOR
-from burstlm.adapt.lexicon import known
+from burstlm.adapt.lexicon import known, open_lexicon
 from burstlm.adapt.mixture import (
     REACH,
     describe,
@@ -33,16 +32,20 @@ from burstlm.adapt.mixture import (
     outcome,
     weigh,
 )
-from burstlm.adapt.reader import STRETCH, AdaptiveModel, Workspace
+from burstlm.adapt.reader import STRETCH, AdaptiveModel
+from burstlm.adapt.spread import clear_history, is_candidate, mix_all, open_spread, total_of
 from burstlm.adapt.texts import Text
+from burstlm.adapt.topics import open_subject
+from burstlm.adapt.workspace import Workspace
 from burstlm.base import threads
 from burstlm.base.arrays import Array, Floats, Ids, Indexes
-from burstlm.base.kernel import kernel
+from burstlm.base.kernel import inline, kernel
 from burstlm.base.messages import progress
 from burstlm.base.table import Address
 from burstlm.text.markers import UNKNOWN
 
 RIVALS = 16
+_RUN = 128
 
 
 class Trial(NamedTuple):
@@ -72,7 +75,8 @@ class BoostExamples(NamedTuple):
     inputs: Floats
     """By token, the inputs for the token itself and then for rivals drawn from the mixture."""
     boosted: Floats
-    """1 for a candidate, and 0 for a word whose boost is always 1."""
+    """1 for a candidate, and 0 for a word that is tilted."""
+    tilt_terms: Floats
     summaries: Floats
 
 
@@ -81,7 +85,7 @@ def score_text(model: AdaptiveModel, text: Text) -> Scores:
     scores = Scores(np.empty(count), *np.zeros((2, count, len(SOURCES)), np.float32))
 
     def score(space: Workspace, first: int, rows: slice) -> None:
-        _score(space.spread.address, first, sources, *(array[rows] for array in scores))
+        _score(space.booster.address, first, sources, *(array[rows] for array in scores))
 
     _read_all(model, text, score, "Scoring")
     return scores
@@ -107,10 +111,12 @@ def gate_examples(trials: Iterable[Trial], count: int) -> GateExamples:
 def boost_examples(trials: Sequence[Trial], seed: int) -> BoostExamples:
     count, done = sum(len(text.tokens) for _, text in trials), 0
     draws = np.random.default_rng(seed).random(count)
+    boost = trials[0].model.adapter.boost
     examples = BoostExamples(
-        np.zeros((count, RIVALS, BOOST_INPUTS), np.float32),
+        np.zeros((count, RIVALS, boost.widths[0]), np.float32),
         np.zeros((count, RIVALS), np.float32),
-        np.zeros((count, trials[0].model.adapter.gate.widths[-2]), np.float32),
+        np.zeros((count, RIVALS, TILT_TERMS), np.float32),
+        np.zeros((count, len(boost.side)), np.float32),
     )
     for model, text in trials:
         work = partial(_boost_stretch, [array[done:] for array in (draws, *examples)])
@@ -125,7 +131,7 @@ def _gate_stretch(arrays: Sequence[Array], space: Workspace, first: int, rows: s
 
 def _boost_stretch(arrays: Sequence[Array], space: Workspace, first: int, rows: slice) -> None:
     words = np.zeros(RIVALS, np.int32)
-    _collect_for_boost(space.spread.address, first, words, *(array[rows] for array in arrays))
+    _collect_for_boost(space.booster.address, first, words, *(array[rows] for array in arrays))
 
 
 def _stretches(starts: Indexes, start: int, stop: int) -> Iterator[tuple[int, int, int]]:
@@ -174,7 +180,7 @@ def _score(
     terms: Floats,
     weights: Floats,
 ) -> None:
-    spread = open_spread(address)
+    spread = open_spread(open_booster(address).spread)
     mixture = open_mixture(spread.mixture)
     for row in range(len(probabilities)):
         describe(spread.mixture, first + row)
@@ -203,6 +209,30 @@ def _collect_for_gate(
             priors[row, component] = mixture.clues[component, PRIOR]
 
 
+@inline
+def _draw_rivals(probabilities: Floats, token: int, draw: float, words: Ids) -> None:
+    """Systematic sampling, with the true token as the first of the draws.
+
+    Lay the probabilities end to end. Take a point within the true token's span, and the words at
+    equal steps from it.
+    """
+    point = total_of(probabilities[:token]) + draw * probabilities[token]
+    own_step = min(int(point * RIVALS), RIVALS - 1)
+    for step in range(RIVALS):
+        words[step] = token
+    step, target, reached = 0, point - own_step / RIVALS, 0.0
+    for first in range(0, len(probabilities), _RUN):
+        run = probabilities[first : first + _RUN]
+        after = reached + total_of(run)
+        for index in range(len(run) if target < after else 0):
+            reached += run[index]
+            while target < reached and step < RIVALS:
+                if step != own_step:
+                    words[(step - own_step) % RIVALS] = first + index
+                step, target = step + 1, target + 1 / RIVALS
+        reached = after
+
+
 @kernel
 def _collect_for_boost(
     address: Address,
@@ -211,41 +241,29 @@ def _collect_for_boost(
     draws: Floats,
     inputs: Floats,
     boosted: Floats,
+    terms: Floats,
     summaries: Floats,
 ) -> None:
-    """Systematic sampling, with the true token as one of the draws.
-
-    Lay the candidates' probabilities end to end, with all other words last. Take a point within
-    the true token's span, and the words at equal steps from it.
-    """
-    spread = open_spread(address)
+    booster = open_booster(address)
+    spread, closeness = open_spread(booster.spread), open_subject(booster.subject).closeness
+    frequency = open_lexicon(open_mixture(spread.mixture).lexicon).frequency
     for row in range(len(inputs)):
         position = first + row
         describe(spread.mixture, position)
         weigh(spread.mixture)
-        count = note_uses(address, position, mix_all(address))
-        candidates, token = spread.candidates[:count], outcome(spread.mixture, position)
-        start, span = 0.0, -1.0
-        for word in candidates:
-            if word == token:
-                span = spread.probabilities[word]
-                break
-            start += spread.probabilities[np.uint32(word)]
-        point = start + draws[row] * (span if span >= 0 else 1 - start)
-        own_step = min(int(point * RIVALS), RIVALS - 1)
-        step, reached = 0, 0.0
-        for word in candidates:
-            reached += spread.probabilities[np.uint32(word)]
-            while step < RIVALS and point + (step - own_step) / RIVALS < reached:
-                words[(step - own_step) % RIVALS], boosted[row, (step - own_step) % RIVALS] = (
-                    word,
-                    1,
-                )
-                step += 1
-        words[0], boosted[row, 0] = token, span >= 0
+        mix_all(booster.spread, position)
+        gather_evidence(address, position)
+        _draw_rivals(spread.probabilities, outcome(spread.mixture, position), draws[row], words)
         describe_words(address, position, words)
         for rival in range(RIVALS):
-            for index in range(BOOST_INPUTS):
-                inputs[row, rival, index] = spread.layers[index, rival] * boosted[row, rival]
+            word = words[rival]
+            if is_candidate(booster.spread, word):
+                boosted[row, rival] = 1
+                for index in range(inputs.shape[2]):
+                    inputs[row, rival, index] = booster.layers[index, rival]
+            elif word < len(closeness):
+                found = tilt_terms(spread.probabilities[word], frequency[word], closeness[word])
+                for index in range(TILT_TERMS):
+                    terms[row, rival, index] = found[index]
         copy(summaries[row], gate_summary(address))
-        clear_uses(address, count)
+        clear_history(booster.spread)

@@ -7,14 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from burstlm.adapt.adapter import SOURCES, Adapter
-from burstlm.adapt.boost import BLOCK, PARTS, USES, Spread, boost_all
-from burstlm.adapt.history import start_bags, start_caches
-from burstlm.adapt.layout import CLUES
-from burstlm.adapt.mixture import REACH, Mixture, describe, move_on, probe, weigh
-from burstlm.adapt.neighbours import start_neighbourhood
-from burstlm.adapt.orders import own_shares, start_orders
-from burstlm.adapt.packing import Packed
-from burstlm.adapt.tables import start_blocks
+from burstlm.adapt.boost import boost_all
+from burstlm.adapt.mixture import REACH, describe, move_on, probe, weigh
+from burstlm.adapt.orders import own_shares
+from burstlm.adapt.workspace import Workspace, new_workspace
 from burstlm.base.arrays import Floats, Ids
 from burstlm.base.kernel import kernel
 from burstlm.ngram.trie import Trie
@@ -36,11 +32,6 @@ class Explanation(NamedTuple):
     boost: float
 
 
-class Workspace(NamedTuple):
-    mixture: Packed[Mixture]
-    spread: Packed[Spread]
-
-
 class AdaptiveModel:
     """A trie with its adaptive parts. Threads can share it, each with a reader of its own."""
 
@@ -59,52 +50,7 @@ class AdaptiveModel:
 
     def workspace(self, words: int) -> Workspace:
         """All that kernels need to read a text whose ids are below `words`."""
-        adapter, room = self.adapter, KEPT + STRETCH
-        lexicon, gate, boost = Packed(adapter.lexicon), Packed(adapter.gate), Packed(adapter.boost)
-        orders, blocks, caches, bags, neighbourhood = sources = (
-            start_orders(self._shares),
-            start_blocks(Packed(adapter.tables), lexicon),
-            start_caches(adapter.plan.caches, lexicon, room, words),
-            start_bags(adapter.plan.bags, lexicon, room),
-            start_neighbourhood(Packed(adapter.library), lexicon, words),
-        )
-        components, widths = int(adapter.firsts[-1]), adapter.gate.widths
-        state = Mixture(
-            lexicon.address,
-            orders.address,
-            blocks.address,
-            caches.address,
-            bags.address,
-            neighbourhood.address,
-            gate=gate.address,
-            embedded=adapter.plan.embedded,
-            firsts=adapter.firsts,
-            tokens=np.zeros(room, np.int32),
-            status=np.array([0, -1], np.int64),
-            clues=np.zeros((components, CLUES), np.float32),
-            values=np.zeros(components, np.float32),
-            credit=np.zeros((room, components), np.float32),
-            credited=np.zeros(room, np.int32),
-            side_rows=np.zeros(len(adapter.plan.embedded), np.int32),
-            layers=np.zeros((len(widths), widths.max()), np.float32),
-            weights=np.zeros(components, np.float32),
-        )
-        mixture = Packed(state, *sources, gate)
-        # Rows that are not a power of two apart do not compete for the same cache lines.
-        layers, spare = np.zeros((2, adapter.boost.widths.max(), BLOCK + 16), np.float32)
-        spread = Spread(
-            mixture.address,
-            boost.address,
-            parts=np.zeros((PARTS, words), np.float32),
-            by_class=np.zeros(adapter.lexicon.class_starts[-1], np.float32),
-            uses=np.zeros((words, USES), np.float32),
-            probabilities=np.zeros(words, np.float32),
-            candidates=np.zeros(words + 1, np.int32),
-            side_sum=np.zeros(adapter.boost.widths[1], np.float32),
-            layers=layers,
-            spare=spare,
-        )
-        return Workspace(mixture, Packed(spread, mixture, boost))
+        return new_workspace(self.adapter, self._shares, KEPT + STRETCH, words)
 
 
 class Reader:
@@ -190,7 +136,8 @@ class Reader:
 
     def _allocate(self) -> None:
         spare = self._words - self._model.vocabulary_size
-        self._mixture, self._spread = self._model.workspace(self._words + spare + 256)
+        space = self._model.workspace(self._words + spare + 256)
+        self._mixture, self._spread, self._booster = space
         self._start = self._agreed = 0
         self._held = -1
         self._sums: tuple[float, float] | None = None
@@ -227,7 +174,7 @@ class Reader:
     def _boosted(self) -> tuple[float, float]:
         self._weigh()
         if self._sums is None:
-            self._sums = boost_all(self._spread.address, self._length - self._start)
+            self._sums = boost_all(self._booster.address, self._length - self._start)
         return self._sums
 
 

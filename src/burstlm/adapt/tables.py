@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstlm.adapt.arithmetic import log2
+from burstlm.adapt.arithmetic import ONE, ZERO, fill, log2
 from burstlm.adapt.layout import BY_CHUNK, BY_TOKEN, COUNTED_BY, LENGTH, OUTPUT, PRIOR
 from burstlm.adapt.lexicon import (
     Lexicon,
@@ -22,7 +22,17 @@ from burstlm.adapt.lexicon import (
     symbol_of,
     token_before,
 )
-from burstlm.adapt.packing import Cells, IntRows, Longs, Packed, RealRows, Reals, opener
+from burstlm.adapt.linking import stage
+from burstlm.adapt.packing import (
+    Cells,
+    IntRows,
+    Ints,
+    Longs,
+    Packed,
+    RealRows,
+    Reals,
+    opener,
+)
 from burstlm.base import threads
 from burstlm.base.arrays import Array, Floats, Ids, Indexes, starts_of
 from burstlm.base.kernel import inline, kernel
@@ -216,8 +226,8 @@ def _write_blocks(
     return size
 
 
-@kernel
-def look_tables(address: Address, tokens: Ids, position: int, clues: Floats) -> None:
+@stage
+def look_tables(address: Address, tokens: Ints, position: int, clues: RealRows) -> None:
     """Each step is taken for all tables before the next, so that the waits for memory overlap."""
     at = _open(address)
     tables = _open_tables(at.tables)
@@ -247,8 +257,8 @@ def look_tables(address: Address, tokens: Ids, position: int, clues: Floats) -> 
             row[3], row[4] = scale * tables.discounted[table, codes & 255], 1 / (scale * total)
 
 
-@kernel
-def probe_tables(address: Address, word: int, values: Floats) -> None:
+@stage
+def probe_tables(address: Address, word: int, values: Reals) -> None:
     """Bisects all the blocks in step."""
     at = _open(address)
     tables = _open_tables(at.tables)
@@ -274,8 +284,8 @@ def probe_tables(address: Address, word: int, values: Floats) -> None:
                 values[table] = share * share_of_symbol(at.lexicon, view, word)
 
 
-@kernel
-def spread_tables(address: Address, weights: Floats, by_word: Floats, by_class: Floats) -> None:
+@stage
+def spread_tables(address: Address, weights: Reals, by_word: Reals, by_class: Reals) -> None:
     at = _open(address)
     tables = _open_tables(at.tables)
     for table in range(len(at.sizes)):
@@ -285,3 +295,19 @@ def spread_tables(address: Address, weights: Floats, by_word: Floats, by_class: 
         for index in range(len(cells)):
             cell = cells[index]
             mass[np.uint32(cell >> 8)] += weight * discounted[np.uint8(cell)]
+
+
+@stage
+def spread_ratios(address: Address, clues: RealRows, ratios: RealRows) -> None:
+    """By table, P(class | context) / P(class). What the discounts free goes by frequency."""
+    at = _open(address)
+    tables, words = _open_tables(at.tables), open_lexicon(at.lexicon)
+    for table in range(len(at.sizes)):
+        kept, row = min(clues[table, 4], ONE) if at.sizes[table] else ZERO, ratios[table]
+        fill(row, ONE - kept)
+        scales = words.class_scales[words.class_starts[tables.patterns[table, OUTPUT] - 1] :]
+        weight, discounted = kept * at.scales[table], tables.discounted[table]
+        cells = tables.cells[at.firsts[table] : at.firsts[table] + at.sizes[table]]
+        for index in range(len(cells)):
+            symbol = np.uint32(cells[index] >> 8)
+            row[symbol] += weight * discounted[np.uint8(cells[index])] * scales[symbol]
