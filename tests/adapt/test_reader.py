@@ -8,6 +8,7 @@ import pytest
 from adapt.bursty import built_in, distribution_after, documents, fitted, ids
 from pytest import approx
 
+import burstlm
 from burstlm.adapt.mixture import REACH
 from burstlm.adapt.passes import score_text
 from burstlm.adapt.texts import Text
@@ -49,7 +50,9 @@ def test_one_word_at_a_time_agrees_with_all_at_once(model):
 
 
 def test_without_topics_words_outside_the_boost_keep_the_ratios_of_the_mixture():
-    model = fitted().without_adaptation().adapted()
+    corpus = documents(0, 20)
+    words = [*" ".join(corpus).split(), *(f"unused{number}" for number in range(2000))]
+    model = burstlm.train(corpus, 3, tokens="whitespace", vocabulary=words)
     reader, tokens = model.adaptive.reader(), ids(model, TEXT)[:22]
     reader.extend(tokens)
     explained = [reader.explain(word) for word in range(END, model.adaptive.vocabulary_size)]

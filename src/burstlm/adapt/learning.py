@@ -74,7 +74,8 @@ class _Learner:
         return slopes
 
     def update(self, rate: float, decay: float, steps: int) -> None:
-        _adamw(self._values, self._gradient, *self._moments, rate, decay, steps)
+        means, squares = self._moments
+        _adamw(self._values, self._gradient, means, squares, rate, decay, steps)
 
     def finish(self) -> Network:
         first = self._layers[0]

@@ -43,7 +43,7 @@ class Spread(NamedTuple):
     view_weights: Reals
     """Those views' parts of the mixture."""
     joint_classes: Longs
-    """By word, its classes in the predicted clusterings, in 16 bits each. Empty if there are none."""
+    """By word, its class in each predicted clustering, in 16 bits. Empty if there are none."""
     likely: Reals
     likely_bits: int
     """Those of the first limit. Positive floats sort as their bits do."""
@@ -123,7 +123,7 @@ def _choose_candidates(address: Address) -> int:
         word = np.uint32(place)
         probabilities[word] += spread.history[word]
         candidates[np.uint64(count)] = word
-        count += is_candidate(address, word)
+        count += is_candidate(address, word)  # type: ignore[arg-type]
     for first in range(0, len(probabilities), SCANNED):
         likely = -1
         for lane in range(0, SCANNED, LANES):
