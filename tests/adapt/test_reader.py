@@ -51,7 +51,7 @@ def test_one_word_at_a_time_agrees_with_all_at_once(model):
 
 def test_without_topics_words_outside_the_boost_keep_the_ratios_of_the_mixture():
     corpus = documents(0, 20)
-    words = [*" ".join(corpus).split(), *(f"unused{number}" for number in range(2000))]
+    words = [*" ".join(corpus).split(), *(f"unused{number}" for number in range(9000))]
     model = burstlm.train(corpus, 3, tokens="whitespace", vocabulary=words)
     reader, tokens = model.adaptive.reader(), ids(model, TEXT)[:22]
     reader.extend(tokens)
