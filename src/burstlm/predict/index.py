@@ -142,7 +142,7 @@ def match_weight(index: Address, number: int, spelling: Array) -> float:
 
 
 @inline
-def offer(best: Ids, best_scores: Floats, slot: int, score: float) -> None:
+def offer(best: Ids, best_scores: Floats, slot: int, score: float | np.float32) -> None:
     """Put a word that beats the last of a ranked list in its place. Ties go to the earlier."""
     place = len(best) - 1
     while place and best_scores[place - 1] < score:

@@ -54,6 +54,7 @@ class Personal:
     _revision: int
     _slots: Ids
     _unigrams: Floats
+    _tilt: Floats
 
     def __init__(self, lexicon: Lexicon, profile: Profile | None) -> None:
         self.profile = profile
