@@ -17,10 +17,10 @@ SWAPPED = 0.3
 
 
 def grow_corpus(source, copies, target):
-    """The text, and then copies of it that bring new n-grams and new words.
+    """The text, and then copies of it that drift, and so bring new n-grams and new words.
 
-    In a copy, three words in ten give way to one of about the same frequency, and half of the
-    words that occur once or twice get a new spelling.
+    From one copy to the next, three words in ten give way to one of about the same frequency.
+    In each, half of the words that were seen once or twice get a spelling of its own.
     """
     corpus = read_corpus(source, burstlm.Tokenizer("whitespace"))
     counts = corpus.word_counts()
@@ -36,7 +36,6 @@ def grow_corpus(source, copies, target):
             for tokens in np.array_split(corpus.tokens, 100):
                 swapped = (random.random(len(tokens)) < SWAPPED * bool(copy)) & (tokens != END)
                 near = (ranks[tokens[swapped]] + 1) * random.lognormal(0, 0.5, swapped.sum())
-                tokens = tokens.copy()
                 tokens[swapped] = by_rank[np.minimum(near, len(words) - FIRST_WORD - 1).astype(int)]
                 file.write(" ".join(words[tokens].tolist()) + " ")
 

@@ -116,7 +116,8 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """The extension decides the format: `.blm`, or `.arpa`, which may be compressed."""
-        write_parts(path, self.parts)
+        if checksum := write_parts(path, self.parts):
+            self.checksum = checksum
 
     def with_tokenizer(self, tokenizer: Tokenizer) -> "Model":
         """The same n-grams, reading text in another way."""

@@ -68,12 +68,12 @@ def is_arpa_output(path: PathLike) -> bool:
     return not name.endswith(".blm")
 
 
-def write_parts(path: PathLike, parts: Parts) -> None:
+def write_parts(path: PathLike, parts: Parts) -> str | None:
+    """Returns the checksum of a `.blm` file."""
     with memory.limit_of(*parts.trie.sections().values()):
         if not is_arpa_output(path):
             with progress("Saving"):
-                container.write_container(path, parts.description(), parts.sections())
-            return
+                return container.write_container(path, parts.description(), parts.sections())
         from burstlm.ngram.arpa.writing import write_arpa
 
         write_arpa(path, parts.vocabulary, parts.trie)
@@ -83,6 +83,7 @@ def write_parts(path: PathLike, parts: Parts) -> None:
         options = f"--tokens {parts.tokenizer.kind}" + " --lowercase" * parts.tokenizer.lowercase
         options += " --no-punctuation" * (not parts.tokenizer.punctuation)
         notify(f"ARPA does not record a tokenizer. Convert {path} back with {options}.")
+    return None
 
 
 def read_parts(path: PathLike) -> tuple[Parts, Stored | None]:

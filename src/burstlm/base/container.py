@@ -6,7 +6,7 @@ docs/model-file.md gives the layout.
 import json
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,24 +52,36 @@ def with_prefix(prefix: str, sections: Mapping[str, Array]) -> dict[str, Array]:
 
 def content_checksum(settings: Mapping[str, Any], sections: Mapping[str, Array]) -> str:
     """The checksum that a file with this content has."""
-    return xxhash.xxh3_64_hexdigest(_index(settings, sections))
+    return xxhash.xxh3_64_hexdigest(_index(settings, sections, _checksum))
 
 
 def write_container(
     path: PathLike, settings: Mapping[str, Any], sections: Mapping[str, Array]
-) -> None:
-    index = _index(settings, sections)
-    offset = _HEADER.size + sum(each.nbytes + _padding(each.nbytes) for each in sections.values())
-    checksum = xxhash.xxh3_64_intdigest(index)
+) -> str:
+    """Returns the checksum. The arrays may be larger than memory, so they are read only once."""
+
+    def header(index: bytes) -> bytes:
+        size = sum(each.nbytes + _padding(each.nbytes) for each in sections.values())
+        checksum = xxhash.xxh3_64_intdigest(index)
+        return _HEADER.pack(MAGIC, FORMAT_VERSION, _HEADER.size + size, len(index), checksum)
+
+    def write(array: Array) -> str:
+        raw, digests = _raw(array), []
+        for start, stop in threads.even_ranges(len(raw), _BLOCK_BYTES):
+            file.write(raw[start:stop].data)
+            digests.append(xxhash.xxh3_64_digest(raw[start:stop].data))
+            memory.relieve()
+        file.write(bytes(_padding(array.nbytes)))
+        return xxhash.xxh3_64_hexdigest(b"".join(digests))
+
     with atomic_write(path) as file:
-        file.write(_HEADER.pack(MAGIC, FORMAT_VERSION, offset, len(index), checksum))
-        for array in sections.values():
-            raw = _raw(array)
-            for start, stop in threads.even_ranges(len(raw), _BLOCK_BYTES):
-                file.write(raw[start:stop].data)
-                memory.relieve()
-            file.write(bytes(_padding(array.nbytes)))
-        file.write(index)
+        # An upload cannot go back to its header.
+        file.write(header(_index(settings, sections, _checksum) if is_url(path) else b""))
+        file.write(index := _index(settings, sections, write))
+        if not is_url(path):
+            file.seek(0)
+            file.write(header(index))
+    return xxhash.xxh3_64_hexdigest(index)
 
 
 def read_container(path: PathLike, copy: bool = False) -> Container:
@@ -107,12 +119,14 @@ def damaged(path: PathLike, cause: str) -> BurstlmError:
     return BurstlmError(f"{path} is damaged: {cause}. Copy it again, or train it again.")
 
 
-def _index(settings: Mapping[str, Any], sections: Mapping[str, Array]) -> bytes:
+def _index(
+    settings: Mapping[str, Any], sections: Mapping[str, Array], checksum: Callable[[Array], str]
+) -> bytes:
     entries = []
     offset = _HEADER.size
     for name, array in sections.items():
         place = {"name": name, "type": array.dtype.str, "shape": array.shape, "offset": offset}
-        entries.append({**place, "checksum": _checksum(array)})
+        entries.append({**place, "checksum": checksum(array)})
         offset += array.nbytes + _padding(array.nbytes)
     return json.dumps({"settings": settings, "sections": entries}, sort_keys=True).encode()
 

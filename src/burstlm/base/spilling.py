@@ -11,7 +11,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
@@ -41,6 +41,9 @@ def zeros(shape: int | tuple[int, ...], dtype: DTypeLike, upper_bound: bool = Fa
         file.truncate(size)
         content = memory.Map(file.fileno(), size)
     weakref.finalize(content, file.close)
+    if hasattr(mmap, "MADV_HUGEPAGE"):
+        with suppress(OSError):
+            content.madvise(mmap.MADV_HUGEPAGE)
     budget.adopt(content)
     content.unclaimed = file, 0
     array = np.frombuffer(content, dtype).reshape(shape)

@@ -31,8 +31,10 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
-def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on threads: results come in order, and only a few items are read ahead."""
+def stream(
+    function: Callable[[Item], Result], items: Iterable[Item], ahead: int | None = None
+) -> Iterator[Result]:
+    """`map` on threads: results come in order, and only a few items are read `ahead`."""
     remaining = iter(items)
     first = list(islice(remaining, 2))
     threads = min(thread_count(), memory.most_threads())
@@ -51,7 +53,7 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
     try:
         for item in chain(first, remaining):
             pending.append(pool.submit(copy_context().run, job, item))
-            if len(pending) > 3 * threads:
+            if len(pending) > (ahead or 3 * threads):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

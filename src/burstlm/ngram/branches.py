@@ -64,12 +64,15 @@ def grow(root: Frontier, order: int, advance: Advance) -> Iterator[Branch]:
         starts = nodes.load_starts
         alone = set(np.flatnonzero(np.diff(starts) > heavy).tolist())
         cuts = {start for start, _ in threads.block_ranges(starts, _LOAD_PER_BRANCH)}
-        for start, stop in pairwise(
-            sorted({*cuts, *alone, *(node + 1 for node in alone), len(nodes.words)})
-        ):
+        cuts |= {*alone, *(node + 1 for node in alone), len(nodes.words)}
+        # Nodes such as "the" are extended by one level, and their children shared out in turn.
+        extensions = threads.stream(
+            lambda node: nodes.part(node, node + 1).extended(), sorted(alone), ahead=1
+        )
+        for start, stop in pairwise(sorted(cuts)):
             part = nodes.part(start, stop)
-            if start in alone:  # Such as "the": its children are shared out in their turn.
-                child_counts, children = part.extended()
+            if start in alone:
+                child_counts, children = next(extensions)
                 yield Branch(level, [part.words], [part.occurrences], [child_counts])
                 yield from plan(children, level + 1)
             else:

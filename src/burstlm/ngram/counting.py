@@ -24,7 +24,7 @@ from burstlm.ngram.trie import Trie
 from burstlm.text.markers import BEGIN, END
 
 _LARGEST_SHARD = 1 << 30  # Sort keys have room for twice as many positions.
-_BYTES_TO_SORT = 40  # For each position of a run.
+_BYTES_TO_SORT = 64  # For each position of the longest run, with the next one under way.
 _STEP = 1 << 16
 
 
