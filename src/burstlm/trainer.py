@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from burstlm.adapt.texts import Text
+from burstlm.base import memory
 from burstlm.base.arrays import Ids
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify, quietly
@@ -20,13 +21,11 @@ from burstlm.tally.consistency import require_consistent
 from burstlm.tally.counts import Counts, documents_in, in_vocabulary, sum_of, summed
 from burstlm.tally.gathering import counts_of, require_words
 from burstlm.text.corpus import Corpus, VocabularyLimits, read_corpus
+from burstlm.text.parts import spread_sample
 from burstlm.text.reading import Reading
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from burstlm.adapt.adapter import Adapter
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,7 @@ class Trainer:
         parts = Parts(words, trie, self.tokenizer, settings)
         if self.static:
             return Model(parts)
-        adapter = self._adapter(parts, text, held_out)
-        return Model(replace(parts, settings={**settings, "seed": self.seed}, adapter=adapter))
+        return Model(self._adapted(parts, text, held_out))
 
     def _count(
         self, text: Corpus | None, earlier: Sequence[Counts], counted: bool
@@ -100,10 +98,14 @@ class Trainer:
             require_consistent(counts, words)
         return words, counts, {"tokens": size, "documents": documents_in(parts)}
 
-    def _adapter(self, parts: Parts, text: Corpus | None, held_out: Corpus | None) -> "Adapter":
-        from burstlm.adapt.fitting import fit_adapter
+    def _adapted(self, parts: Parts, text: Corpus | None, held_out: Corpus | None) -> Parts:
+        """The n-gram keeps all the text. The other parts learn from as much as memory allows."""
+        from burstlm.adapt.builtin import builtin_adapter
+        from burstlm.adapt.fitting import DEFAULT_BUDGET, fit_adapter
+        from burstlm.adapt.rationing import ration
 
-        words, trie = parts.vocabulary, parts.trie
+        words, trie, budget = parts.vocabulary, parts.trie, DEFAULT_BUDGET
+        settings = {**parts.settings, "seed": self.seed}
         dev = held_out.reindexed(words).tokens if held_out else None
 
         def estimate(part: Ids) -> Trie:
@@ -111,14 +113,22 @@ class Trainer:
                 counts = counting.count_ngrams(part, len(words), self.order)
                 return smooth(counts, self.method, part, dev)[0]
 
+        with memory.whole_room() as room:
+            rationed = text and ration(len(text.tokens), len(words), self.order, room)
+        if text and rationed:
+            size, budget = rationed
+            text = spread_sample(text, size) if size else None
+            settings["adaptive_sample"] = size
         if text is None:
-            notify(
-                "Counts have no documents to learn from, so the model adapts by its caches alone."
-            )
-        whole = (
-            Text(text.tokens, text.document_starts)
-            if text
-            else Text(np.zeros(0, np.int32), np.zeros(1, np.int64))
-        )
+            cause = "There is too little memory to fit more" if rationed else "Counts hold no text"
+            notify(f"{cause}, so the model adapts by its caches alone.")
+            return replace(parts, settings=settings, adapter=builtin_adapter(trie, words.words))
+        if rationed:
+            notify(f"To fit in memory, the adaptive parts learn from {len(text.tokens):,} tokens.")
+        whole = Text(text.tokens, text.document_starts)
         dev_text = Text.of(held_out, words) if held_out else None
-        return fit_adapter(whole, words.words, trie, estimate, dev_text, self.seed)
+        with memory.whole_room():
+            if dev_text and rationed:
+                trie = estimate(text.tokens)  # Reading with the whole n-gram would page it all in.
+            adapter = fit_adapter(whole, words.words, trie, estimate, dev_text, self.seed, budget)
+        return replace(parts, settings=settings, adapter=adapter)

@@ -4,10 +4,16 @@ import numpy as np
 import psutil
 import pytest
 from reference import random_lines
+from stories import stories
 
 import burstlm
+from burstlm.adapt import fitting
+from burstlm.adapt.builtin import builtin_adapter
+from burstlm.adapt.rationing import ration
 from burstlm.base import arrays, memory, spilling, system
 from burstlm.ngram import counting
+from burstlm.text.corpus import read_corpus
+from burstlm.text.parts import spelled, spread_sample
 
 LINES = random_lines(1, lines=1500, words=300)
 
@@ -64,13 +70,13 @@ def test_a_spilled_model_is_saved_as_any_other(cramped, tmp_path):
 def test_pages_are_given_back_except_those_kept(cramped):
     with cramped():
         array, usage = spilling.zeros(64 << 20, np.uint8), system.Usage()
-        before = usage.mapped()
+        before = usage.now()[1]
         with memory.keeping(array[10 << 20 : 26 << 20]):
             array[:] = 7
-            assert usage.mapped() - before > 60 << 20
+            assert usage.now()[1] - before > 60 << 20
             memory.relieve()
-            assert 12 << 20 < usage.mapped() - before < 22 << 20
-        assert usage.mapped() - before < 4 << 20
+            assert 12 << 20 < usage.now()[1] - before < 22 << 20
+        assert usage.now()[1] - before < 4 << 20
         assert array.min() == 7
 
 
@@ -134,3 +140,40 @@ def test_temporary_files_go_with_the_model(cramped):
     assert psutil.Process().num_fds() > before
     del model
     assert psutil.Process().num_fds() <= before
+
+
+def test_a_sample_is_whole_sentences_in_their_documents():
+    corpus = read_corpus(stories(0, 100), burstlm.Tokenizer("whitespace"))
+    sample, documents = spread_sample(corpus, 1500, size=300), list(spelled(corpus))
+    assert 1300 < len(sample.tokens) <= 1500
+    owners = [
+        [f"\n {part}" in f"\n {whole}" for whole in documents].index(True)
+        for part in spelled(sample)
+    ]
+    assert owners == sorted(set(owners)) and owners[-1] > 80
+
+
+def test_the_sample_grows_with_the_room():
+    plans = [ration(10**9, 500_000, 5, room << 20) for room in (100, 500, 4000, 40_000)]
+    sizes = [size for size, _ in plans]
+    assert sizes[0] == 0 and sizes == sorted(set(sizes)) and sizes[-1] < 10**9
+    assert ration(10**6, 50_000, 5, 4000 << 20) is None
+
+
+def test_adaptive_training_keeps_the_whole_ngram(caplog, monkeypatch):
+    """Fitting itself is tested elsewhere, so only what it is given is looked at."""
+    given = []
+
+    def fit(text, words, trie, *rest):
+        given.append(len(text.tokens))
+        return builtin_adapter(trie, words)
+
+    monkeypatch.setattr(fitting, "fit_adapter", fit)
+    monkeypatch.setenv("BURSTLM_THREADS", "2")
+    documents, how = stories(0, 3000), {"order": 3, "tokens": "whitespace"}
+    static = burstlm.train(documents, static=True, **how)
+    model = burstlm.train(documents, memory="300M", **how)
+    assert 60_000 < given[0] <= model.info()["adaptive_sample"] < static.info()["corpus"]["tokens"]
+    np.testing.assert_equal(model.parts.trie.sections(), static.parts.trie.sections())
+    assert burstlm.train(documents, memory="200M", **how).info()["adaptive"] and len(given) == 1
+    assert "caches alone" in caplog.text

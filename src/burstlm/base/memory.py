@@ -47,19 +47,19 @@ class Budget:
 
         self.folder = system.scratch_folder(folder)
         self.chosen = limit is not None
-        self._usage = system.Usage()
-        self._start = max(self._usage.resident(), _RUNTIME)
+        self._usage, self._trim_heap = system.Usage(), system.trim_heap
+        self._start = max(self._usage.now()[0], _RUNTIME)
         self.room = system.available_memory() * 4 // 5 if limit is None else limit - _RUNTIME
         """For data. What the calling program already holds is not counted."""
         self.spilling = False
         self.lock = threading.RLock()
         self._maps: weakref.WeakSet[Map] = weakref.WeakSet()
         self._kept: list[tuple[int, int]] = []
-        self._admitted = self._high_water = 0
+        self.admitted = self._most_mapped = self._most_heap = 0
 
     def admits(self, size: int) -> bool:
         """Whether so many more bytes may stay in memory. After one refusal, none may."""
-        self.spilling |= self._admitted + size > self.room // 3
+        self.spilling |= self.admitted + size > self.room // 3
         return not self.spilling
 
     def charge(self, owner: object, size: int) -> None:
@@ -74,16 +74,20 @@ class Budget:
 
     def free(self) -> int:
         """The bytes left for a window and for the jobs under way."""
-        self.give_back()
-        other = max(self._usage.resident() - self._admitted - self._start, 0)
-        return self.room - other - (self._admitted if self.spilling else self.room // 3)
+        self.give_back(trim=self.spilling)
+        other = max(self._usage.now()[0] - self.admitted - self._start, 0)
+        return self.room - other - (self.admitted if self.spilling else self.room // 3)
 
     def relieve(self) -> None:
-        if self._maps and self._usage.mapped() > self._high_water:
-            self.give_back()
+        if self.spilling or self._maps:
+            resident, mapped = self._usage.now()
+            tight = resident > self._start + self.room * 2 // 3
+            trim = tight and resident - mapped > self._most_heap
+            if trim or mapped > self._most_mapped:
+                self.give_back(trim)
 
-    def give_back(self) -> None:
-        """Every mapped page, but for those being kept."""
+    def give_back(self, trim: bool = False) -> None:
+        """Every mapped page but for those being kept and, with `trim`, the heap's free ones."""
         if not hasattr(mmap, "MADV_DONTNEED"):
             return  # Windows takes them itself when memory runs short.
         with self.lock:
@@ -95,7 +99,12 @@ class Budget:
                     if done < stop:
                         content.madvise(mmap.MADV_DONTNEED, done, stop - done)
                     done = max(done, -((content.address - past) // mmap.PAGESIZE) * mmap.PAGESIZE)
-            self._high_water = self._usage.mapped() + self.room // 10
+            if trim:
+                self._trim_heap()
+            resident, mapped = self._usage.now()
+            self._most_mapped = mapped + self.room // 10
+            if trim:
+                self._most_heap = resident - mapped + self.room // 10
 
     @contextmanager
     def keeping(self, arrays: tuple[Array, ...]) -> Iterator[None]:
@@ -113,7 +122,7 @@ class Budget:
 
     def _add(self, size: int) -> None:
         with self.lock:
-            self._admitted += size
+            self.admitted += size
 
 
 _current: ContextVar[Budget | None] = ContextVar("budget", default=None)
@@ -148,7 +157,16 @@ def limit_of(*arrays: Array) -> Iterator[None]:
 
 
 @contextmanager
-def _within(budget: Budget) -> Iterator[None]:
+def whole_room() -> Iterator[int]:
+    """The bytes for work that cannot spill. Inside the block, it must keep to them by itself."""
+    budget = current() or Budget(None, None)
+    budget.give_back(trim=budget.spilling)
+    with _within(None):
+        yield budget.room - budget.admitted
+
+
+@contextmanager
+def _within(budget: Budget | None) -> Iterator[None]:
     before = _current.set(budget)
     try:
         yield

@@ -1,5 +1,6 @@
 """What the operating system says about memory and scratch space."""
 
+import ctypes
 import os
 import tempfile
 from collections.abc import Iterator
@@ -24,13 +25,16 @@ class Usage:
     def __init__(self) -> None:
         self._process = psutil.Process()
 
-    def resident(self) -> int:
-        return self._process.memory_info().rss
-
-    def mapped(self) -> int:
-        """The resident part that belongs to files, or all of it where the system does not tell."""
+    def now(self) -> tuple[int, int]:
+        """What is resident, and how much of that belongs to files if the system tells."""
         usage = self._process.memory_info()
-        return getattr(usage, "shared", usage.rss)
+        return usage.rss, getattr(usage, "shared", usage.rss)
+
+
+def trim_heap() -> None:
+    """glibc keeps freed memory that lies below anything still in use."""
+    if psutil.LINUX and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)
 
 
 def total_memory() -> int:
