@@ -17,9 +17,7 @@ from common import arguments
 from xopen import xopen
 
 import burstlm
-from burstlm.predict.channels.draft import Draft, applied
-from burstlm.predict.channels.edits import Costs
-from burstlm.predict.channels.spelling import Corrector, Settings
+from burstlm.predict.channels.draft import Draft
 
 TUNING_LINES = 180
 
@@ -40,6 +38,19 @@ def clean_texts(data, nltk, part, sentences):
         texts[name] = re.split(r"(?<=[a-z]{3}[.?!]) (?=[A-Z])", " ".join(text.split()))
     draw = random.Random(0).sample
     return {name: draw(lines, min(sentences, len(lines))) for name, lines in texts.items()}
+
+
+def with_new_words(data, part, predictor, sentences=300):
+    """Wikipedia in lower case: sentences, and their right words that English does not list."""
+    known, found = Draft(predictor.language, None).knows, []
+    with xopen(min(data.glob(f"wikitext2/{part}.txt*"))) as lines:
+        for line in lines.read().lower().split(" . "):
+            new = {word for word in re.findall(r"(?<= )[a-z]+(?= )", line) if not known(word)}
+            if new - set().union(*(words for _, words in found)) and "\n" not in line:
+                found.append((line, new))
+            if len(found) == sentences:
+                break
+    return found
 
 
 def mistyped(lines):
@@ -95,12 +106,13 @@ def symspell():
     return lambda text: re.sub(r"(?<![\w'-])[a-z]+(?![\w'-])", replace, text)
 
 
-def report(data, nltk):
+def report(data, nltk, part):
     predictor, pairs = burstlm.Predictor(), holbrook(data)
-    clean = clean_texts(data, nltk, "test", 1000)
-    mixed = [line for lines in clean.values() for line in lines[:300]]
+    clean = clean_texts(data, nltk, part, 600)
+    mixed = [line for lines in clean.values() for line in lines[:200]]
     systems = {"burstlm": lambda text: predictor.correct(text, False), "SymSpell": symspell()}
     sets = {"Holbrook, left out": pairs[TUNING_LINES:], "Holbrook, all": pairs}
+    sets = sets if part == "test" else {"Holbrook, tuning": pairs[:TUNING_LINES]}
     for title, chosen in (sets | {"random slips": mistyped(mixed)}).items():
         for name, correct in systems.items():
             errors, fixed, broken = tally(correct, chosen)
@@ -108,17 +120,23 @@ def report(data, nltk):
             print(f"{title:20}{name:10}{errors} errors, {fixed} fixed, {broken} broken: {net:.1%}")
     for title, lines in clean.items():
         words = sum(len(line.split()) for line in lines)
-        ours = sum(len(predictor.corrections(line)) for line in lines)
+        ours = [change[2:] for line in lines for change in predictor.corrections(line)]
         theirs = tally(systems["SymSpell"], zip(lines, lines, strict=True))[2]
-        print(f"clean {title}: {words} words, {ours} changed by burstlm and {theirs} by SymSpell")
+        print(
+            f"clean {title}: {words} words, SymSpell changes {theirs}, burstlm {len(ours)}:", *ours
+        )
+    new = with_new_words(data, part, predictor)
+    for name, correct in systems.items():
+        lost = sum(len(words - set(correct(line).split())) for line, words in new)
+        print(f"unlisted words: {name} changes {lost} of {sum(len(words) for _, words in new)}")
     spaced = misspaced(mixed)
     restored = sum(predictor.correct(typed) == meant for typed, meant in spaced)
     print(f"misplaced spaces: {restored} of {len(spaced)} sentences restored")
-    for title, lines in {"Holbrook": [typed for typed, _ in pairs], **clean}.items():
+    for title, lines in {"Holbrook": [typed for typed, _ in pairs], "clean": mixed}.items():
         for before in ("", " ".join(clean["news"][:200]) + "\n"):
             fresh, seconds = burstlm.Predictor(), []
             fresh.correct("Warm teh kernels.", before=before)
-            for line in lines[:600]:
+            for line in lines[:: 3 if before else 1]:
                 start = time.perf_counter()
                 fresh.correct(line, before=before)
                 seconds.append(time.perf_counter() - start)
@@ -127,35 +145,9 @@ def report(data, nltk):
             print(f"{title}: median {median:.1f} ms, 99% {slow:.1f} ms, slowest {worst:.1f} ms")
 
 
-def tune(data, nltk, steps=(0.4, 0.2)):
-    """Coordinate ascent. A word broken in clean text counts three times."""
-    draft = Draft(burstlm.Predictor().language, None)
-    clean = [line for lines in clean_texts(data, nltk, "dev", 120).values() for line in lines]
-    sets = [holbrook(data)[:TUNING_LINES], mistyped(clean[::3]), [(line, line) for line in clean]]
-
-    def gain(values):
-        edits = Costs(*values[: len(Costs._fields)])
-        changes = Corrector(draft, Settings(edits, *values[len(edits) :])).changes
-        rows = [tally(lambda text: applied(text, changes(text, "", False)), each) for each in sets]
-        return sum(fixed - broken for _, fixed, broken in rows) - 2 * rows[2][2], rows
-
-    names, best = Costs._fields + Settings._fields[1:], [*Costs(), *Settings()[1:]]
-    most, _ = gain(best)
-    for step in steps:
-        for place in reversed(range(len(best))):
-            size = step * (1 if best[place] > 1.2 else 0.5 if best[place] > 0.3 else 0.2)
-            for change in (size, -size):
-                tried = [*best[:place], round(best[place] + change, 2), *best[place + 1 :]]
-                score, rows = gain(tried)
-                if score > most + 1:  # One word is no evidence.
-                    best, most = tried, score
-                    print(names[place], best[place], rows, flush=True)
-                    break
-
-
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("nltk", type=Path, help="the nltk_data folder")
-    parser.add_argument("--tune", action="store_true", help="search for better settings")
+    parser.add_argument("--dev", action="store_true", help="use the texts that are for tuning")
     given = parser.parse_args()
-    (tune if given.tune else report)(given.data, given.nltk)
+    report(given.data, given.nltk, "dev" if given.dev else "test")

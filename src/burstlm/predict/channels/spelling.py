@@ -6,6 +6,7 @@ more of the other mistakes as well, so careful text is changed only on strong ev
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from burstlm.predict.writing import capitalised
 
 
 class Settings(NamedTuple):
-    """Costs are in log10. benchmarks/spelling.py tunes them."""
+    """Costs are in log10. Judge a change by `benchmarks/spelling.py --dev`."""
 
     edits: Costs = Costs()
     weight: float = 0.9
@@ -32,18 +33,24 @@ class Settings(NamedTuple):
     commonness: float = 0.1
     """Takes back a part of what a replacement gains just by being commoner."""
     ending: float = 1.0
-    confused: float = 0.8
+    confused: float = 0.3
     apostrophe: float = 0.6
     small_name: float = 0.7
     """Taken off where a name was typed with no capital."""
+    unmodelled: float = 1.0
+    """Added where the word exists but the model lacks it, so that no context can support it."""
     to_name: float = 0.8
     """Added where a name replaces a word that was typed with no capital."""
-    unknown: float = 4.5
+    far: float = 1.0
+    """Of the part of a cost that is beyond one edit's."""
+    unknown: float = 6.2
     """For keeping a word that nobody knows, besides its letters."""
-    letters: float = 0.6
+    letters: float = 0.25
     careless_unknown: float = 0.6
     plural: float = 1.5
     """Taken off that, for a known word with an s added."""
+    repeated: float = 1.0
+    """Taken off too, where the text has it more than once."""
     opening_name: float = 2.0
     """Taken off too, where it has a capital."""
     space: float = 1.5
@@ -63,11 +70,11 @@ _PLAIN_WORD = re.compile(_WORD)
 _ENDING = re.compile(r"(?<=\w\w\w)e?(?:'?s|d)?$")
 # British spellings and their American twins are never corrected to each other.
 _DIALECT = re.compile(r"(?<=\wo)u(?=r)|(?<=l)l|[ao](?=e)|(?<=og)ue|(?<=[iyn])[szc](?=[eia])|re|er")
+_ISE = re.compile(r"(?<=\w{3}[iy])s(?=e[rd]?s?$|ing$|ations?$)")
 
 _BEAM = Beam(width=6, margin=3.5)
 _REAL_WORD_LIMIT, _NON_WORD_LIMIT, _LIMIT_PER_LETTER, _LISTED_LIMIT = 3.05, 3.2, 0.4, 3.05
-_HIGHEST_LIMIT = 6.2
-_SHORTEST_RESPACED = 4
+_ONE_EDIT, _HIGHEST_LIMIT = 3.0, 6.2
 _REAL_WORD_RIVALS, _NON_WORD_RIVALS = 10, 24
 _CAREFUL_RATE, _CAREFUL_WORDS = 0.01, 25
 _WORDS_OF_A_LANGUAGE, _MOST_SCARCITY = 100_000, 100
@@ -79,14 +86,15 @@ _MOST_REMEMBERED = 20_000
 class Corrector:
     """For one thread at a time."""
 
-    def __init__(self, draft: Draft, settings: Settings | None = None) -> None:
-        self.draft, self._settings = draft, settings or Settings()
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self._settings = draft, Settings()
         self._remembered: dict[tuple[str, bool], dict[str, _Rival]] = {}
         self._alphabet = {*map(chr, draft.language.speller.alphabet.tolist()), *ascii_lowercase}
         # The fewer words are known, the less it says that one is not.
         known = draft.lexicon.size + len(draft.listed)
         self._scarcity = min(max(_WORDS_OF_A_LANGUAGE / known, 1), _MOST_SCARCITY)
         self._names: set[str] = set()
+        self._suspects: Counter[str] = Counter()
         self._resegment, self._text = True, ""
         self._all_small = self._curly = False
         self._real_word = self._excess = 0.0
@@ -97,17 +105,14 @@ class Corrector:
         draft.begin(before)
         words = [match[2] for match in map(_CORE.fullmatch, text.split()) if match]
         small = [word for word in words if word.islower()]
-        suspects = {word for word in set(small) if not self._exists(lowered(word))}
+        self._suspects = suspects = Counter(w for w in small if not self._exists(lowered(w)))
         rate = (len(suspects) + _CAREFUL_RATE * _CAREFUL_WORDS) / (len(small) + _CAREFUL_WORDS)
         self._excess = max(math.log10(rate / _CAREFUL_RATE / self._scarcity), 0)
         self._real_word = settings.real_word - settings.carelessness * self._excess
         self._names = set(re.findall(r"(?<=[\w,;] )[^\W\d_a-z]\w+", text))
         self._resegment, self._text = resegment, text
         self._all_small, self._curly = text.islower(), "’" in text
-        try:
-            return draft.decode(text, _CORE, self._readings, _BEAM, settings.weight)
-        finally:
-            self._names, self._text = set(), ""
+        return draft.decode(text, _CORE, self._readings, _BEAM, settings.weight)
 
     def _readings(self, sentence: Sequence[Piece], place: int) -> list[Option]:
         draft, piece = self.draft, sentence[place]
@@ -139,11 +144,14 @@ class Corrector:
         cost = settings.unknown + settings.careless_unknown * (self._excess - 1)
         cost -= settings.letters * letters + settings.opening_name * typed.istitle()
         cost -= settings.plural * self.draft.knows(word.removesuffix("s"))
+        cost -= settings.repeated * (self._suspects[typed] > 1)
         return self._scarcity * 10**-cost
 
     def _exists(self, word: str) -> bool:
-        """Also with 's added, or with accents that the model does without."""
-        forms = {word, word.removesuffix("'s")}
+        """Also with 's added, with -ise for -ize, or with accents that the model does without."""
+        if self.draft.knows(word):
+            return True
+        forms = {word.removesuffix("'s"), _ISE.sub("z", word)}
         if not word.isascii():
             forms.add(key_of(decomposed(word)))
         return any(map(self.draft.knows, forms))
@@ -160,7 +168,8 @@ class Corrector:
         if foreign or draft.is_own(word):
             return False
         if typed.islower():
-            return word.isascii() or draft.knows(word) or not self._exists(word)
+            # The model cannot speak for "café" if it has only "cafe".
+            return word.isascii() or word in draft.lexicon.numbers or not self._exists(word)
         if typed.isupper() and len(typed) > 1:  # An acronym, unless caps lock is on.
             others = [each.core for each in sentence[max(place - 2, 0) : place + 3] if each.core]
             return len(others) > 1 and all(map(str.isupper, others))
@@ -179,6 +188,7 @@ class Corrector:
         """To change a word that exists."""
         settings = self._settings
         cost = self._real_word + settings.per_letter * len(word)
+        cost += settings.unmodelled * (word not in self.draft.lexicon.numbers)
         return cost - settings.small_name * self._is_name(word)
 
     def _rivals(self, word: str, exists: bool) -> dict[str, _Rival]:
@@ -221,6 +231,7 @@ class Corrector:
                 continue
             if exists and len(word) > 4 and _DIALECT.sub("", other) == neutral:
                 continue
+            cost += settings.far * max(cost - _ONE_EDIT, 0)
             if ("'" in word) != ("'" in other):
                 cost += settings.apostrophe
             elif exists and not cost:  # They differ in an accent, and both are right.
@@ -262,8 +273,6 @@ class Corrector:
             letters, words = "".join(group), [lowered(each) for each in group]
             cost = self._settings.space
             if all(map(self._exists, words)):
-                if len(letters) < _SHORTEST_RESPACED:
-                    continue
                 cost += self._real_word + self._settings.real_space
             cuts = range(1, len(letters))
             if len(group) == 2:
