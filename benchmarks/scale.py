@@ -54,11 +54,12 @@ def train(text, work, *options):
 def budgets(text, work):
     free, expected = train(text, work)
     rows = [row("train", free, "")]
-    for size in "1G", "300M", "500M":
+    for size in "250M", "500M":
         result, info = train(text, work, "--memory", size)
         same = "same model" if info["checksum"] == expected["checksum"] else "ANOTHER MODEL"
         rows.append(row(f"train --memory {size}", result, same))
     model, arpa, counts = work / "model.blm", work / "model.arpa", work / "text.blc"
+    table = ["adaptation", text, "-o", work / "table.csv", *TOKENS]
     commands = {
         "convert to ARPA": ["convert", model, arpa],
         "convert from ARPA": ["convert", arpa, model],
@@ -66,7 +67,8 @@ def budgets(text, work):
         "counts to SRILM's text": ["count", counts, "-o", work / "text.counts"],
         "counts from SRILM's text": ["count", work / "text.counts", "-o", counts],
         "train from counts": ["train", counts, "-o", model, "--static"],
-        "adaptation": ["adaptation", text, "-o", work / "table.csv", *TOKENS],
+        "adaptation": table,
+        "adaptation of bigrams": [*table, "--order", 2, "--min-df", 20],
     }
     for name, command in commands.items():
         rows.append(row(f"{name}, 500M", run(*BURSTLM, *command, "--memory", "500M"), ""))

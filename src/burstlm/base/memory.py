@@ -212,6 +212,16 @@ def window_bytes() -> int:
     return max(budget.free() * 3 // 5, LEAST_WINDOW) if budget else 1 << 62
 
 
+def require(size: int, what: str, remedy: str) -> None:
+    """Refuse work that cannot spill, and is sure not to fit."""
+    budget = current()
+    if budget and size > max(budget.room, LEAST_WINDOW):
+        raise BurstlmError(
+            f"{what} would take at least {(size + _RUNTIME) >> 20:,}M of memory, and the limit is "
+            f"{(budget.room + _RUNTIME) >> 20:,}M. {remedy}, or allow more --memory."
+        )
+
+
 def most_threads() -> int:
     budget = current()
     return max(budget.room // _PER_THREAD, 1) if budget else 1 << 20

@@ -76,6 +76,9 @@ class ScatteredStudy(Study):
         words = Corpus(terms.vocabulary, np.zeros(0, np.int32), no_text, no_text)
         return _TermsOnly(words, None, tokenizer, counted=self._terms)
 
+    def _slices(self, order: int) -> None:
+        return None
+
     def _terms(self, order: int) -> Terms:
         known = (terms for key, (terms, _) in self._tables.items() if key.order == order)
         return next(known, None) or self._halves(order, self.history, _USUAL_REPEATS)[0]

@@ -1,10 +1,11 @@
 """Smoothing tables of rare terms by what happens to other terms that look like them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
+from burstlm.base import spilling
 from burstlm.base.arrays import Array, Floats, Indexes
 from burstlm.burstiness import formulas
 from burstlm.burstiness.counts import Counts
@@ -75,7 +76,7 @@ def exact_bins(binned: Counts, held_out: Counts, enhanced: bool) -> Table:
 
 def good_turing_bins(counts: Counts) -> Table:
     df, sizes = np.unique(counts.df(1)[counts.df(1) > 0], return_counts=True)
-    a, b, c = GoodTuring(counts).adjusted(df, np.zeros(3)).T
+    a, b, c = GoodTuring([counts]).adjusted(df, np.zeros(3)).T
     d = np.maximum(counts.documents - a - b - c, 0)
     return Table.of(df1=df, words=sizes, a=a, b=b, c=c, d=d, **formulas.rates(a, b, c, d))
 
@@ -113,15 +114,19 @@ class _Bins:
 class HeldOut(_Bins):
     """Deleted interpolation: a term's own cells, mixed with what its bin did in other documents."""
 
-    def __init__(self, pairs: Sequence[tuple[Counts, Counts]], enhanced: bool = True) -> None:
+    def __init__(self, pairs: Iterable[tuple[Counts, Counts]], enhanced: bool = True) -> None:
         """Each pair is counts to bin by, and counts of other documents."""
         super().__init__(enhanced)
         self.bin_weight = BIN_WEIGHT["enhanced" if enhanced else "deleted-interpolation"]
+        # Whole numbers are added first, so that terms can come in any number of slices.
+        by_scale: dict[float, _Bins] = {}
         for binned, other in pairs:
             df1, df2 = binned.df(1), binned.df(2)
             seen = (df1 > 0) | (other.df(1) > 0)
-            scaled = method_one_cells(other)[seen] * (binned.documents / other.documents)
-            self.add(df1[seen], df2[seen], np.maximum(df1[seen], 1), scaled)
+            bins = by_scale.setdefault(binned.documents / other.documents, _Bins(enhanced))
+            bins.add(df1[seen], df2[seen], np.maximum(df1[seen], 1), method_one_cells(other)[seen])
+        for scale, bins in by_scale.items():
+            self._sums += bins._sums * [1, scale, scale, scale]
 
     def smooth(self, counts: Counts) -> Floats:
         """The cells to expect in as many new documents as `counts` came from."""
@@ -133,13 +138,16 @@ class HeldOut(_Bins):
 class GoodTuring(_Bins):
     """Leave one document out: what it holds of terms with df + 1 is the forecast for df."""
 
-    def __init__(self, counts: Counts) -> None:
+    def __init__(self, slices: Iterable[Counts]) -> None:
         super().__init__(enhanced=False)
         self.bin_weight = BIN_WEIGHT["good-turing"]
-        seen = counts.df(1) > 0
-        df = counts.df(1)[seen]
-        self.add(df - 1, df, df, method_one_cells(counts)[seen])
-        self._discounts = np.array(good_turing_discounts(df) or [0.0])
+        every_df = spilling.Spool(np.int64)
+        for counts in slices:
+            seen = counts.df(1) > 0
+            df = counts.df(1)[seen]
+            self.add(df - 1, df, df, method_one_cells(counts)[seen])
+            every_df.append(df)
+        self._discounts = np.array(good_turing_discounts(every_df.finish()) or [0.0])
 
     def smooth(self, counts: Counts) -> Floats:
         """As `HeldOut.smooth`, but NaN for an unseen term: how many of those exist is unknown."""
@@ -153,11 +161,12 @@ class GoodTuring(_Bins):
 
 
 def fit(
-    method: Smoothing, counts: Counts, pairs: Sequence[tuple[Counts, Counts]]
+    method: Smoothing, slices: Iterable[tuple[Counts, Sequence[tuple[Counts, Counts]]]]
 ) -> HeldOut | GoodTuring:
+    """From the counts and the pairs of each slice of the terms."""
     if method == "good-turing":
-        return GoodTuring(counts)
-    return HeldOut(pairs, enhanced=method == "enhanced")
+        return GoodTuring(counts for counts, _ in slices)
+    return HeldOut((pair for _, pairs in slices for pair in pairs), enhanced=method == "enhanced")
 
 
 def smoothed_rates(smoother: HeldOut | GoodTuring, counts: Counts) -> dict[str, Floats]:

@@ -19,8 +19,10 @@ from burstlm.burstiness.experiment import Experiment, run_experiment
 from burstlm.burstiness.groups import members
 from burstlm.burstiness.methods import method_one, method_two
 from burstlm.burstiness.shifts import WINDOW, find_shifts
+from burstlm.burstiness.slices import Slices, joined
 from burstlm.burstiness.smoothing import SMOOTHINGS, Smoothing
 from burstlm.burstiness.table import Table
+from burstlm.burstiness.terms import NO_TERM, Terms
 from burstlm.burstiness.texts import LONGEST_TERM, Texts, listed, require_between, require_several
 from burstlm.burstiness.units import Unit, Units
 from burstlm.burstiness.variants import cross_adaptation, forms_of
@@ -31,6 +33,7 @@ from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Kind, Tokenizer
 
 WHOLE_GROUP = "(all)"
+_BYTES_PER_ROW = 700
 
 
 class Study:
@@ -199,28 +202,56 @@ class Study:
             require_several(reference, self.unit, "reference")
         return text, reference
 
-    def _find(self, names: Iterable[str], order: int | None = None) -> Indexes:
-        return self.texts.find(names, self.unit, order or self.order)
+    def _find(
+        self,
+        names: Iterable[str],
+    ) -> Indexes:
+        return self.texts.find(names, self.texts.terms(self.unit, self.order))
 
     def _counts(
         self, order: int, history: float, repeats: int
     ) -> tuple[Counts, list[tuple[Counts, Counts]]]:
         """The corpus's counts, and pairs of counts to bin by and counts of other documents."""
-        text, reference = self._units(order)
-        if reference is not None:
-            counts = text.count(history, repeats)
-            return counts, [(counts, reference.count(history, repeats))]
-        first, second = threads.stream(lambda half: half.count(history, repeats), text.halves())
-        return first + second, [(first, second), (second, first)]
+        return _with_pairs(*self._units(order), history, repeats)
+
+    def _slices(self, order: int) -> Slices | None:
+        return Slices.if_needed(self.texts, self.unit, order)
+
+    def _fitted(
+        self, names: list[str] | None, order: int, method: Smoothing, repeats: int, min_df: int
+    ) -> tuple[smoothing.HeldOut | smoothing.GoodTuring, Terms, Counts]:
+        """A smoother that has seen every term, and the counts of at least those that are wanted."""
+        slices = self._slices(order)
+        if slices is None:
+            counts, pairs = self._counts(order, self.history, repeats)
+            return (
+                smoothing.fit(method, [(counts, pairs)]),
+                self.texts.terms(self.unit, order),
+                counts,
+            )
+        self._units(1)  # Refuses too few.
+        phrases, kept = [self.texts.tokens_of(name) for name in names or []], []
+
+        def counted(units: list[Units]) -> tuple[Counts, list[tuple[Counts, Counts]]]:
+            counts, pairs = _with_pairs(units[0], (*units, None)[1], self.history, repeats)
+            terms, wanted = units[0].terms, np.flatnonzero(counts.df(1) >= min_df)
+            if names is not None:
+                wanted = np.setdiff1d(list(map(terms.find, phrases)), NO_TERM)
+            kept.append((terms.rows(wanted), counts.take(wanted)))
+            _require_room(sum(len(rows) for rows, _ in kept))
+            return counts, pairs
+
+        smoother = smoothing.fit(method, map(counted, slices))
+        return smoother, *joined(self.texts.corpus.vocabulary, kept)
 
     def _words(
         self, names: list[str] | None, order: int, method: Smoothing, repeats: int, min_df: int = 1
     ) -> Table:
-        counts, pairs = self._counts(order, self.history, repeats)
-        smoother = smoothing.fit(_checked(method), counts, pairs)
-        terms = (
-            np.flatnonzero(counts.df(1) >= min_df) if names is None else self._find(names, order)
-        )
+        with memory.limit_of(self.texts.corpus.tokens):
+            smoother, known, counts = self._fitted(names, order, _checked(method), repeats, min_df)
+            wanted = np.flatnonzero(counts.df(1) >= min_df)
+            terms = wanted if names is None else self.texts.find(names, known)
+            _require_room(len(terms))
         smoothed = smoothing.smoothed_rates(smoother, counts.take(terms))
         keyword = np.where(
             counts.df(1)[terms] > 0, smoothed["positive"] - smoothed["prior"], np.nan
@@ -230,7 +261,7 @@ class Study:
         counts = counts.take(terms[rows])
         one, two = threads.stream(lambda method: method(counts), [method_one, method_two])
         return Table.of(
-            word=names or self.texts.terms(self.unit, order).spell(terms[rows]),
+            word=names or known.spell(terms[rows]),
             **one,
             **two,
             **{f"smoothed_{name}": rate[rows] for name, rate in smoothed.items()},
@@ -266,6 +297,22 @@ def compare_corpora(
         raise BurstlmError("There are no corpora to compare. Give a dict from names to corpora.")
     return Table.labelled(
         "corpus", {name: adaptation(text, names, **settings) for name, text in corpora.items()}
+    )
+
+
+def _with_pairs(
+    text: Units, reference: Units | None, history: float, repeats: int
+) -> tuple[Counts, list[tuple[Counts, Counts]]]:
+    if reference is not None:
+        counts = text.count(history, repeats)
+        return counts, [(counts, reference.count(history, repeats))]
+    first, second = threads.stream(lambda half: half.count(history, repeats), text.halves())
+    return first + second, [(first, second), (second, first)]
+
+
+def _require_room(rows: int) -> None:
+    memory.require(
+        rows * _BYTES_PER_ROW, "The table", "Ask for fewer rows with --min-df or --words"
     )
 
 

@@ -104,9 +104,9 @@ class Texts:
             ]
         return tokens or [phrase]
 
-    def find(self, phrases: Iterable[str], unit: Unit, order: int) -> Indexes:
+    def find(self, phrases: Iterable[str], terms: Terms) -> Indexes:
         """The terms for phrases of `order` tokens each. Those that never occur are NO_TERM."""
-        terms, found, missing = self.terms(unit, order), [], []
+        order, found, missing = len(terms.levels) + 1, [], []
         for phrase in phrases:
             tokens = self.tokens_of(phrase)
             if len(tokens) != order:
