@@ -1,1 +1,1 @@
-"""Models that adapt to the document being read. docs/adaptive.md has the maths."""
+"""Models that adapt to the document being read. docs/maths.md has the maths."""

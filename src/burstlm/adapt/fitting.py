@@ -25,7 +25,7 @@ from burstlm.ngram.trie import Trie
 from burstlm.text.markers import FIRST_WORD, UNKNOWN
 
 LEAST_CORPUS = 40_000
-"""With fewer tokens, the built-in networks do better than any that could be fitted."""
+"""Fewer tokens get the built-in networks, which takes no time."""
 
 _FOLDS = 10
 _LONGEST_PIECE = 8192

@@ -50,12 +50,12 @@ class Layout:
     multiplies their evidence in, which suits a distant context better than adding it does."""
     embedded: tuple[tuple[int, str], ...] = ()
     """The symbols, by distance and view, for which the gate learns vectors."""
-    likely: tuple[float, float] = (2.5e-4, 6e-5)
+    likely: tuple[float, float] = (4e-4, 1e-4)
     """The probability above which a word is a candidate for the boost's network, and the same for
     a word of the history. The time per token grows with the number of candidates."""
     chunk_size: int = 256
     gate_widths: tuple[int, ...] = (128, 64)
-    boost_widths: tuple[int, ...] = (32, 16)
+    boost_widths: tuple[int, ...] = (28, 12)
 
     def view(self, name: str) -> int:
         return ["_", "w", "v", *self.clusterings].index(name) + SKIP
