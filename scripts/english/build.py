@@ -1,6 +1,6 @@
 """Build the bundled English model. docs/english.md says where its sources come from.
 
-python scripts/english/build.py en-us.lm.bin SCOWL_FOLDER --dev TEXT... -o src/burstlm/english
+python scripts/english/build.py SCOWL_FOLDER --dev TEXT... -o src/burstlm/english
 """
 
 import argparse
@@ -10,9 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import pocketsphinx
 from capitals import proper_spellings
 from scowl import read_levels
-from sphinx import Ngrams, read_trigram
+from sphinx import Ngrams, read_trigram, require_same_as_sphinx
 
 import burstlm
 from burstlm.base.files import atomic_write
@@ -22,7 +23,7 @@ UNKNOWN_SHARE = 0.02
 """Of the unigrams. Sphinx has none, but numbers and the word list draw on it."""
 LISTED_LEVEL = 60
 """SCOWL's usual size for a spelling checker."""
-BITS = 8
+BITS = 12
 
 
 def plain_model(words: list[str], ngrams: list[Ngrams]) -> burstlm.Model:
@@ -60,12 +61,13 @@ def write_list(path: Path, words: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("trigram", type=Path)
     parser.add_argument("scowl", type=Path)
     parser.add_argument("--dev", type=Path, nargs="+", help="text on which to tune the weights")
     parser.add_argument("-o", "--output", type=Path, required=True)
     options = parser.parse_args()
-    words, ngrams = read_trigram(options.trigram)
+    trigram = Path(pocketsphinx.get_model_path("en-us/en-us.lm.bin"))
+    words, ngrams = read_trigram(trigram)
+    require_same_as_sphinx(trigram, words, ngrams)
     levels = read_levels(options.scowl)
     options.output.mkdir(exist_ok=True)
     write_list(options.output / "spellings.txt.xz", proper_spellings(words, ngrams, levels))

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pocketsphinx
 
 _MAGIC = b"Trie Language Model"
 _CODE_BITS = 16
@@ -42,6 +43,25 @@ def read_trigram(path: Path) -> tuple[list[str], list[Ngrams]]:
         Ngrams(pairs, tables[0][bigram_codes[: len(pairs)]], tables[1][backoffs[: len(pairs)]]),
         Ngrams(triples, tables[2][trigram_codes[: len(triples)]], np.zeros(len(triples))),
     ]
+
+
+def require_same_as_sphinx(path: Path, words: list[str], ngrams: list[Ngrams]) -> None:
+    """Compare a sample of listed n-grams, and of contexts that back off, with Sphinx's `prob`."""
+    theirs = pocketsphinx.NGramModel.readfile(str(path))
+    rarest = int(np.argsort(ngrams[0].logprobs)[1])  # After <s>. Hardly any context lists it.
+
+    def logprob(row: list[int]) -> float:
+        return theirs.prob([words[word] for word in reversed(row)]) * _TO_LOG10
+
+    for length, (rows, logprobs, backoffs) in enumerate(ngrams, 1):
+        for index in range(7, len(rows), 499):
+            row = rows[index].tolist()
+            errors = [logprob(row) - logprobs[index]]
+            if length < len(ngrams):
+                shorter = logprob([*row[1:], rarest])
+                errors.append(logprob([*row, rarest]) - shorter - backoffs[index])
+            if np.abs(errors).max() > 1e-3:
+                raise SystemExit(f"{path} was misread at {[words[word] for word in row]}.")
 
 
 def _unpack(file, count: int, widths: list[int]) -> list[np.ndarray]:
