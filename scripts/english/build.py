@@ -1,6 +1,6 @@
 """Build the bundled English model. docs/english.md says where its sources come from.
 
-python scripts/english/build.py SCOWL_FOLDER --dev TEXT... -o src/burstlm/english
+python scripts/english/build.py SCOWL --messages TEXT --dev TEXT... -o src/burstlm/english
 """
 
 import argparse
@@ -24,6 +24,8 @@ UNKNOWN_SHARE = 0.02
 LISTED_LEVEL = 60
 """SCOWL's usual size for a spelling checker."""
 BITS = 12
+MESSAGE_WEIGHT = 5
+"""Short messages are scarce in the dev text, and are what AAC users write most."""
 
 
 def plain_model(words: list[str], ngrams: list[Ngrams]) -> burstlm.Model:
@@ -62,7 +64,8 @@ def write_list(path: Path, words: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scowl", type=Path)
-    parser.add_argument("--dev", type=Path, nargs="+", help="text on which to tune the weights")
+    parser.add_argument("--messages", type=Path, required=True, help="short texts to tune on")
+    parser.add_argument("--dev", type=Path, nargs="+", required=True, help="longer ones")
     parser.add_argument("-o", "--output", type=Path, required=True)
     options = parser.parse_args()
     trigram = Path(pocketsphinx.get_model_path("en-us/en-us.lm.bin"))
@@ -73,7 +76,8 @@ def main() -> None:
     write_list(options.output / "spellings.txt.xz", proper_spellings(words, ngrams, levels))
     write_list(options.output / "words.txt.xz", last_resort(levels, set(words)))
     compact = burstlm.compact(plain_model(words, ngrams), BITS)
-    model = compact.adapted(options.dev, reading=burstlm.Reading(documents="paragraph"))
+    dev = [options.messages] * MESSAGE_WEIGHT + options.dev
+    model = compact.adapted(dev, reading=burstlm.Reading(documents="paragraph"))
     model.save(options.output / "model.blm")
 
 

@@ -74,8 +74,6 @@ class Language:
         The lists may be compressed. `words` takes the place of the folder's.
         """
         folder = Path(path)
-        if folder == ENGLISH and not folder.is_dir():
-            raise BurstlmError("This copy of burstlm has no English model. Give one of your own.")
         if not folder.is_dir():
             return cls(load(path, tokens), (), words or ())
         if not (folder / "model.blm").is_file():
