@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import islice
+from operator import length_hint
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -158,7 +159,7 @@ class Model:
         def batches() -> Iterator[list[str]]:
             while texts := list(islice(remaining, _TEXTS_PER_JOB)):
                 # Long texts make smaller batches, or a few of them would use one core.
-                length = sum(map(len, texts[::16])) * 16
+                length = sum(map(length_hint, texts[::16])) * 16
                 size = _CHARACTERS_PER_JOB * len(texts) // (length + 1) + 1
                 yield from (texts[start : start + size] for start in range(0, len(texts), size))
 

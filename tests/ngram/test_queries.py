@@ -40,6 +40,17 @@ def test_one_string_is_not_many(model):
         model.score_many("w0 w1")
 
 
+@pytest.mark.parametrize("text", [None, float("nan"), ["a", "b"], b"a"])
+def test_what_is_not_text_is_named(model, text):
+    for score in (model.score, lambda text: model.score_many([text, "a"])):
+        with pytest.raises(burstlm.BurstlmError, match=f"type {type(text).__name__}"):
+            score(text)
+
+
+def test_no_temperature_draws_an_impossible_token(model):
+    assert "<s>" not in " ".join(model.sample(count=20, seed=0, temperature=float("inf")))
+
+
 def test_scores_are_the_distribution_at_each_step(model):
     """So a score never looks ahead, also across the batches of a long sentence."""
     words = " ".join(LINES[:60]).split()

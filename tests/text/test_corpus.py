@@ -114,7 +114,15 @@ def test_limits(limits, words):
     assert documents(corpus) == [" ".join(w if w in words else "<unk>" for w in "dddccbba") + " |"]
 
 
-@pytest.mark.parametrize("listing", ["Don’t\r\n\r\nZoo\r\n", "don't 12\nzoo 3\n"])
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "Don’t\r\n\r\nZoo\r\n",
+        "don't 12\nzoo 3\n",
+        "word;count\ndon't;12\nzoo;3\n",
+        "     12 don't\n      3 zoo\n",
+    ],
+)
 def test_word_list_is_spelled_by_the_tokenizer(tmp_path, listing):
     (path := tmp_path / "words").write_bytes(listing.encode())
     corpus = read_corpus(["a"], Tokenizer(lowercase=True), vocabulary=VocabularyLimits(path))
@@ -171,8 +179,8 @@ def test_layout_survives_any_lines():
 
 
 def test_unspaced_scripts_are_pointed_to_chars(caplog):
-    read_corpus(["今天天气很好我们去公园散步吧。"], PROSE)
-    assert "--tokens chars" in caplog.text
+    read_corpus(["A long English preface.\n" * 400, "今天天气很好我们去公园散步吧。" * 900], PROSE)
+    assert caplog.text.count("--tokens chars") == 1
 
 
 def test_splitting_matches_the_tokenizer_at_every_offset():

@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import sys
+import tarfile
 
 import pytest
 
@@ -67,11 +68,39 @@ def test_legacy_encoding_is_named_not_guessed(saved):
         ("a.csv", 'id,text\r1,"a, ""b"""\r2,\r3,"é\nd"\r'),
         ("a.tsv", 'text\tid\n"a, ""b"""\t1\n\t2\n"é\nd"\t3\n'),
         ("a.csv.gz", gzip.compress('id,text\n1,"a, ""b"""\n2\n3,"é\nd"\n'.encode())),
+        ("a.csv", 'id, text\n1, "a, ""b"""\n2, \n3, "é\nd"\n'),
+        ("a.csv", 'Text\n\nid,text\n1,"a, ""b"""\n2,\n3,"é\nd"\n'),
+        ("a.json", '["a, \\"b\\"", "", "é\\nd"]'),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_records(saved, name, content):
     assert lines(saved(name, content)) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [("type,text\ntext,a\n", ["a"]), ("text\ncall, text, write\n", ["call, text, write"])],
+)
+def test_a_row_that_says_text_is_not_the_header(saved, content, expected):
+    assert lines(saved("a.csv", content)) == expected
+
+
+@pytest.mark.parametrize(
+    ("form", "content"),
+    [("jsonl", '{"id": 1, "text": "a"}\n'), ("csv", "id,Text\n1,a\n"), ("tsv", "text\tid\na\t1\n")],
+)
+def test_records_under_another_name_are_not_taken_for_prose(saved, form, content):
+    path = saved("part-00", content)
+    for read in (lines, lambda path: read_corpus(path, Tokenizer())):
+        with pytest.raises(BurstlmError, match=f"--format {form} or"):
+            read(path)
+    assert lines(path, format=form) == ["a"]
+    assert lines(path, format="text") == content.splitlines()
+
+
+def test_old_macintosh_line_ends_after_a_long_paragraph(saved):
+    assert lines(saved("a.txt", "word " * 2000 + "\rb\rc\r"))[1:] == ["b", "c"]
 
 
 def test_parquet(tmp_path):
@@ -104,7 +133,10 @@ def test_nested_field_and_half_an_emoji(saved):
         ("a.blm", MAGIC + bytes(99), "is a burstlm model"),
         ("a.gz", gzip.compress(b"\n\\data\\\nngram 1=3\n"), "is an ARPA model"),
         ("a.bin", b"mmap lm http://kheafield.com/code format version 5\n\0", "is a KenLM model"),
-        ("a.txt", "a b".encode("utf-16-le"), "line 1.*utf-16-le"),
+        ("a.txt", "café".encode("utf-16-le"), "line 1.*utf-16-le"),
+        ("a.txt", "a\n日本語".encode("iso2022_jp"), "line 2.*--encoding iso2022_jp"),
+        ("a.rtf", rb"{\rtf1\ansi caf\'e9}", "rich text.*Save it as plain text"),
+        ("a.tar.gz", gzip.compress(tarfile.TarInfo("a.txt").tobuf()), "tar archive.*Unpack"),
         ("a.gz", gzip.compress(TEXT.encode())[:-12], "could not be decompressed"),
         ("a.gz", gzip.compress(TEXT.encode())[:10] + 40 * b"\xff", "could not be decompressed"),
         ("a.xz", lzma.compress(b"a")[:20] + bytes(40), "could not be decompressed"),
@@ -116,7 +148,7 @@ def test_nested_field_and_half_an_emoji(saved):
         ("a.csv", "id,text\n1,a\n2,b, c\n", "line 3.*3 cells"),
         ("a.csv", 'id,text\n1,"a\n2,b\n', "line 2"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_bad_files(saved, name, content, message):
     with pytest.raises(BurstlmError, match=message):

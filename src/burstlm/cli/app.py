@@ -110,7 +110,8 @@ def _options(
 def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)  # Collecting Numba's objects at exit would take 0.1 s.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Windows would pipe a legacy code page.
+        # Windows would pipe a legacy code page, and a file's name need not be Unicode.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with messages_on_stderr():
             app(arguments, prog_name="burstlm")

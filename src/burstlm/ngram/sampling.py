@@ -23,7 +23,7 @@ def sample_sentence(
         if not weights.max() > 0:
             raise BurstlmError("The model gives no word any probability here. Run burstlm check.")
         if temperature != 1:
-            weights = (weights / weights.max()) ** (1 / temperature)
+            weights = (weights / weights.max()) ** (1 / temperature) * (weights > 0)
         running = np.cumsum(weights, dtype=np.float64)
         token = int(running.searchsorted((1 - random.random()) * running[-1]))
         if token == END:

@@ -21,7 +21,7 @@ PADDING = 8  # How far past the end of folded text a kernel may look.
 _LISTED = {
     JOINER: "\u200c\u200d",
     CASELESS: "׳",
-    CONNECTOR: "'-_@&·״",
+    CONNECTOR: "'-_@&·״־٫٬",
     QUOTE: '"«‹',
     STOP: ".!?։؟۔܀܁܂߹।॥။።፧፨᙮។៕᠃᠉‼‽⁇⁈⁉。︒﹒﹖﹗！．？｡",
     SPACE: "\u200b",

@@ -39,13 +39,18 @@ def utf8(text: str) -> bytes:
         return text.encode()
     except UnicodeEncodeError:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+    except AttributeError:
+        raise BurstlmError(
+            f"A text is of type {type(text).__name__}. Give a str: join a list of words with "
+            'spaces, and write "" for a missing text.'
+        ) from None
 
 
 def joined_utf8(texts: Sequence[str], end: bytes) -> bytes:
     """The texts, each followed by `end`."""
     try:
         return end.join([*map(str.encode, texts), b""])
-    except UnicodeEncodeError:
+    except (UnicodeEncodeError, TypeError):
         return end.join([*map(utf8, texts), b""])
 
 
@@ -103,6 +108,7 @@ def decoded(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
         chunks = _recoded(chunks, name, encoding)
     lines = 0
     for block in _whole_lines(chunks, name):
+        _refuse_wide_or_shifted(block, name, lines)
         if not block.isascii():
             # Files joined end to end have a byte-order mark at the start of later lines too.
             if b"\xef" in block:
@@ -111,13 +117,21 @@ def decoded(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
                 block.decode()
             except UnicodeDecodeError as error:
                 raise _undecodable(name, lines, error, "UTF-8") from None
-        if b"\0" in block:
-            raise BurstlmError(
-                f"{name}, line {lines + count_lines(block[: block.index(0)]) + 1}: there is a zero "
-                "byte, so this is not text. If it is UTF-16, give --encoding utf-16-le."
-            )
         lines += count_lines(block)
         yield block
+
+
+def _refuse_wide_or_shifted(block: bytes, name: str, lines: int) -> None:
+    """These can be valid UTF-8, which would read them as nonsense."""
+    if (place := block.find(0)) >= 0:
+        cause = "a zero byte, which is not text"
+        remedy = "Remove it or, if the file is UTF-16, give --encoding utf-16-le or utf-16-be"
+    elif b"\x1b" in block and (place := block.find(b"\x1b$")) >= 0:
+        cause, remedy = "an ISO-2022 escape", "Give --encoding iso2022_jp, or whichever it is"
+    else:
+        return
+    line = lines + count_lines(block[:place]) + 1
+    raise BurstlmError(f"{name}, line {line}: there is {cause}. {remedy}.")
 
 
 def _recoded(chunks: Iterator[bytes], name: str, encoding: str) -> Iterator[bytes]:
@@ -135,8 +149,8 @@ def _recoded(chunks: Iterator[bytes], name: str, encoding: str) -> Iterator[byte
 def _whole_lines(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
     head = next(chunks, b"")
     # A "\r" alone ends lines only where that is the rule, so that other tools count as we do.
-    start = head[:4096]
-    old_macintosh = start.count(b"\r", 0, -1) > start.count(b"\n") + start.count(b"\r\n")
+    returns = head.count(b"\r", 0, -1) if b"\r" in head else 0
+    old_macintosh = returns and returns > head.count(b"\n") + head.count(b"\r\n")
     parts: list[bytes | memoryview] = []
     waiting = 0
     for chunk in chain([head], chunks):
@@ -158,7 +172,8 @@ def _undecodable(name: str, lines: int, error: UnicodeDecodeError, encoding: str
     line = lines + count_lines(error.object[: error.start]) + 1
     return BurstlmError(
         f"{name}, line {line}: byte 0x{error.object[error.start]:02X} is not {encoding}. "
-        "Name the file's encoding with --encoding (cp1252 is usual for Western Windows text)."
+        "Save the file as UTF-8 or, if all the files are in one encoding, name it with --encoding "
+        "(cp1252 is usual for Western Windows text)."
     )
 
 

@@ -13,6 +13,7 @@ from burstlm.text.fields import ID_FIELD, Fields, matching
 from burstlm.text.inputs import TextFile
 
 _MOST_TITLE_ROWS = 50
+_MOST_ROWS_BELOW_TITLE = 3
 
 
 class _Header(NamedTuple):
@@ -20,6 +21,8 @@ class _Header(NamedTuple):
     """How many lines there are up to its end."""
     separator: str
     names: list[str]
+    padded: bool
+    """Whether a space follows each separator, as when the file is typed."""
 
 
 def delimited_records(
@@ -48,7 +51,13 @@ def delimited_records(
             yield from _lines(block)
 
     body = islice(lines(), header.lines, None)
-    rows = csv.reader(body, delimiter=header.separator, strict=True, quoting=_quoting(head, header))
+    rows = csv.reader(
+        body,
+        delimiter=header.separator,
+        strict=True,
+        quoting=_quoting(head, header),
+        skipinitialspace=header.padded,
+    )
     texts: list[str] = []
     ids: list[Any] = []
     line = header.lines
@@ -66,9 +75,10 @@ def delimited_records(
                 yield texts, ids
                 texts, ids = [], []
     except csv.Error as error:
+        cause = str(error).partition(" - ")[0]  # The rest is advice to programmers.
         raise BurstlmError(
-            f"{file.name}, line {line + 1}: this row cannot be read: {error}. Put text with "
-            f'{header.separator!r} or " in double quotes, and write each " inside it twice.'
+            f"{file.name}, line {line + 1}: this row cannot be read: {cause}. Put text with "
+            f'{header.separator!r}, " or a line end in double quotes, and write each " in it twice.'
         ) from None
 
 
@@ -79,20 +89,27 @@ def _lines(block: bytes) -> Iterator[str]:
 def _find_header(head: bytes, file: TextFile, fields: Fields) -> _Header:
     separators = "\t,;|" if file.format == "tsv" else ",;\t|"
     candidates: list[_Header] = []
+    naming: list[_Header] = []
     for number, line in enumerate(islice(_lines(head), _MOST_TITLE_ROWS), 1):
         splits = []
         for separator in separators:
             with suppress(csv.Error):
                 row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                splits.append(_Header(number, separator, row))
+                splits.append(_Header(number, separator, row, f"{separator} " in line))
         splits.sort(key=lambda split: -len(split.names))
-        for split in splits:
-            if matching(fields.wanted, split.names) is not None:
-                return split
+        naming += [split for split in splits if matching(fields.wanted, split.names)][:1]
         candidates += splits[:1]
+        if naming and (_is_wide(naming[0]) or number >= naming[0].lines + _MOST_ROWS_BELOW_TITLE):
+            break
+    if naming:  # A title can be the very word "Text", above the true header.
+        return next((row for row in naming if _is_wide(row) and not row.padded), naming[0])
     # Titles have one cell, so the first row with more is the likely header.
     rows = [[name for name in candidate.names if name] for candidate in candidates]
     raise fields.not_among(max(rows, key=lambda row: min(len(row), 2), default=[]))
+
+
+def _is_wide(header: _Header) -> bool:
+    return sum(map(bool, header.names)) > 1
 
 
 def _quoting(head: bytes, header: _Header) -> Any:

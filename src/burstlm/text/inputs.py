@@ -42,7 +42,16 @@ _OTHER_FILES = {
     b"mmap lm http://kheafield.com/code": "a KenLM model",
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a ZIP archive or office document",
+    b"\xd0\xcf\x11\xe0": "an office document",
+    b"{\\rtf1": "a rich text document",
     b"PAR1\x15": "a Parquet file",
+}
+_TAR_MARK, _TAR_MARK_START = (b"ustar\0", b"ustar  \0"), 257
+_REMEDIES = {
+    "model": "Check the order of the arguments.",
+    "Parquet": "Give --format parquet.",
+    "archive": "Unpack an archive and give its folder; save a document as plain text.",
+    "": "Save it as plain text.",
 }
 
 
@@ -62,12 +71,9 @@ class TextFile:
         chunks = byte_chunks(self.path, advance, prompt)
         head = next(chunks, b"")
         if kind := _other_kind(head[:_HEAD_BYTES]):
-            remedy = "Check the order of the arguments." if "model" in kind else _REMEDY
+            remedy = next(text for word, text in _REMEDIES.items() if word in kind)
             raise BurstlmError(f"{self.name} is {kind}, where text was expected. {remedy}")
         return decoded(chain([head], chunks), self.name, encoding)
-
-
-_REMEDY = "Save it as plain text or, for Parquet, give --format parquet."
 
 
 def inputs_of(source: Source, reading: Reading) -> Iterator[TextFile | Iterator[Any]]:
@@ -183,4 +189,6 @@ def _holds_text(file: TextFile, reading: Reading) -> bool:
 def _other_kind(head: bytes) -> str | None:
     if b"\\data\\" in head and _ARPA.search(head):
         return "an ARPA model"
+    if head.startswith(_TAR_MARK, _TAR_MARK_START):
+        return "a tar archive"
     return next((kind for magic, kind in _OTHER_FILES.items() if head.startswith(magic)), None)

@@ -16,7 +16,9 @@ from burstlm.text.markers import FIRST_WORD
 from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
 
-_WORD_AND_NUMBER = re.compile(rb"[ \t]*(\S+)[ \t]+-?[\d.]+\s*")
+# Kaldi's words.txt, a spreadsheet's counts, and the output of `uniq -c`.
+_TABLE_ROWS = (rb"(\S+)\s+-?[\d.]+", rb"([^\s,;]+)[,;][\d.]+", rb"\d+\s+(\S+)")
+_HEADER = re.compile(rb"\S[\s,;]+\S")
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,7 @@ class VocabularyLimits:
             return None
         if isinstance(self.words, str | os.PathLike):
             name = str(self.words)
-            entries = b"".join(TextFile(self.words, "text").blocks(encoding))
-            rows = [
-                _WORD_AND_NUMBER.fullmatch(line) for line in entries.splitlines() if line.strip()
-            ]
-            if all(rows):  # A table of counts or ids, such as Kaldi's words.txt.
-                entries = b"\n".join(row[1] for row in rows if row)
+            entries = _words_of(b"".join(TextFile(self.words, "text").blocks(encoding)))
         else:
             name, entries = "The word list", utf8("\n".join(self.words))
         tokens = tokenizer.spaced_utf8(entries).split()
@@ -68,3 +65,14 @@ class VocabularyLimits:
         if self.size is not None:
             kept = kept[np.argsort(-counts[kept], kind="stable")[: self.size]]
         return seen.subset(kept)
+
+
+def _words_of(listing: bytes) -> bytes:
+    """Of a table with a number beside every word, and perhaps a header, only the words."""
+    lines = list(filter(None, map(bytes.strip, listing.split(b"\n"))))
+    for row in map(re.compile, _TABLE_ROWS):
+        has_header = len(lines) > 1 and not row.fullmatch(lines[0]) and _HEADER.search(lines[0])
+        body = lines[1:] if has_header else lines
+        if all(map(row.fullmatch, body)):
+            return b"\n".join(found[1] for found in map(row.fullmatch, body) if found)
+    return listing

@@ -21,6 +21,7 @@ from burstlm.text.reading import Reading
 
 _JSON = json.JSONDecoder(strict=False)
 _ARRAY_OF_RECORDS = re.compile(rb'\s*\[\s*(\{|\]|\n\s*")')
+_JSON_NAME = re.compile(r"\.json(\.\w+)?$", re.IGNORECASE)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _PARQUET_ROWS = 1024
 
@@ -105,7 +106,10 @@ def _batched(items: Iterator[Any]) -> Iterator[list[Any]]:
 def _json_records(blocks: Iterator[bytes], name: str) -> Iterator[list[Any]]:
     head = next(blocks, b"")
     start = head[:4096].strip()
-    if _ARRAY_OF_RECORDS.match(start) or start.partition(b"\n")[0].strip() in (b"[", b"{"):
+    laid_out = start.partition(b"\n")[0].strip() in (b"[", b"{")
+    # In JSON Lines, an array of strings is one document's lines.
+    dumped_list = start.startswith(b'["') and _JSON_NAME.search(name) and count_lines(head) == 1
+    if laid_out or dumped_list or _ARRAY_OF_RECORDS.match(start):
         yield from _whole_json(b"".join([head, *blocks]).decode(), name)
         return
     done = 0

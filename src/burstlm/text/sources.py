@@ -11,6 +11,7 @@ from burstlm.base import threads
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import Advance, notify, progress
 from burstlm.text.decoding import BLOCK_BYTES, LONGEST_LINE, joined_utf8
+from burstlm.text.fields import USUAL_FIELD, matching
 from burstlm.text.inputs import Source, TextFile, inputs_of
 from burstlm.text.layout import laid_out
 from burstlm.text.reading import DEFAULT_READING, Reading
@@ -23,6 +24,8 @@ __all__ = ["Origin", "RawBlock", "Reading", "Source", "raw_blocks", "read_lines"
 _END = bytes([DOCUMENT_END])
 # Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED_RUN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff]{6,}"
+_JSON_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*["\[{\dtfn-]')
+_HEADER_ROW = re.compile(r'[\w"]*([,;\t][\w"]+)+')
 
 
 class Origin(NamedTuple):
@@ -69,7 +72,7 @@ def read_lines(source: Source, reading: Reading = DEFAULT_READING) -> Iterator[l
         if not isinstance(part, TextFile):
             yield from (batch.texts for batch in given_records(part, reading) if batch.texts)
         elif part.format == "text":
-            for block in part.blocks(reading.encoding, prompt=True):
+            for block in _plain_text(part, reading, prompt=True):
                 yield block.decode().split("\n")[:-1]
         else:
             batches = file_records(part, reading, prompt=True)
@@ -99,10 +102,12 @@ def raw_blocks(
             else _record_blocks(part, reading, advance, named)
             for part in inputs_of(source, reading)
         )
-        for index, block in enumerate(_gathered(pieces)):
-            if index == 0 and tokenizer.kind != "chars" and _is_unspaced(block.text):
+        needs_spaces = tokenizer.kind != "chars"
+        for block in _gathered(pieces):
+            if needs_spaces and _is_unspaced(block.text):
+                needs_spaces = False
                 notify(
-                    "This text seems to have no spaces between its words, so whole phrases will "
+                    "Some of this text has no spaces between its words, so whole phrases will "
                     "be tokens. Use --tokens chars, or put spaces between the words first."
                 )
             yield block
@@ -125,10 +130,29 @@ def _gathered(pieces: Iterator[RawBlock]) -> Iterator[RawBlock]:
 
 
 def _is_unspaced(text: bytes) -> bool:
-    if (sample := text[:8192]).isascii():
+    middle = len(text) // 2
+    if (sample := text[max(middle - 4096, 0) : middle + 4096]).isascii():
         return False
     chars = sample.decode(errors="ignore")
     return 3 * sum(map(len, re.findall(_UNSPACED_RUN, chars))) > len(chars)
+
+
+def _plain_text(
+    file: TextFile, reading: Reading, advance: Advance | None = None, prompt: bool = False
+) -> Iterator[bytes]:
+    """Records from a pipe, or under a name that does not tell, must not be taken for prose."""
+    blocks = file.blocks(reading.encoding, advance, prompt)
+    head = next(blocks, b"")
+    line = head[:1024].partition(b"\n")[0].decode(errors="ignore")
+    names = re.findall(r"\w+", line) if _HEADER_ROW.fullmatch(line) else []
+    is_table = matching(reading.text_field or USUAL_FIELD, names)
+    if not reading.format and (is_table or _JSON_RECORD.match(line)):
+        likely = ("tsv" if "\t" in line else "csv") if is_table else "jsonl"
+        raise BurstlmError(
+            f"{file.name} starts like a file of records. "
+            f"Give --format {likely} or, to read it as it stands, --format text."
+        )
+    return chain([head], blocks) if head else blocks
 
 
 def _whole_paragraphs(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -155,7 +179,7 @@ def _plain_blocks(
         )
     blank_line = DOCUMENT_END if unit == "paragraph" else PARAGRAPH_END
     origins = [(0, Origin(file.name, "document" if unit == "paragraph" else unit, []))]
-    blocks = file.blocks(reading.encoding, advance)
+    blocks = _plain_text(file, reading, advance)
     for block in _whole_paragraphs(blocks) if tokenizer.kind == "text" else blocks:
         yield RawBlock(_by_line(block) if unit == "line" else block, blank_line, origins)
         origins = []

@@ -47,7 +47,7 @@ class Tokenizer:
         if self.kind == "whitespace" and self.punctuation and not self.lowercase:
             try:  # Two more calls would be a tenth of the time that scoring a sentence takes.
                 return text.encode()
-            except UnicodeEncodeError:
+            except (UnicodeEncodeError, AttributeError):
                 pass
         return self.spaced_utf8(utf8(text))
 
