@@ -15,6 +15,7 @@ from burstlm.base.messages import notify, progress
 from burstlm.base.urls import as_path, is_url, location
 from burstlm.ngram.compact.levels import PackedLevel
 from burstlm.ngram.trie import Level, Trie
+from burstlm.text.decoding import STANDARD_INPUT
 from burstlm.text.markers import FIRST_WORD
 from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
@@ -88,7 +89,7 @@ def write_parts(path: PathLike, parts: Parts) -> str | None:
 
 def read_parts(path: PathLike) -> tuple[Parts, Stored | None]:
     file = as_path(path)
-    if not file.exists() or file.is_dir():
+    if str(path) != STANDARD_INPUT and (not file.exists() or file.is_dir()):
         raise BurstlmError(f"{path}: there is no such model file. Check the path.")
     if file.is_file() and (file.suffix == ".blm" or container.is_container(path)):
         return read_model_file(path)

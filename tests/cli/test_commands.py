@@ -8,6 +8,8 @@ from pytest import approx
 from reference import static
 
 import burstlm
+from burstlm.base.messages import progress
+from burstlm.cli.terminal import messages_on_stderr
 
 TRAIN_K = ["--order", 2, "--static", "--tokens", "whitespace", "--discounts", 0.75]
 
@@ -113,6 +115,16 @@ def test_mistakes_get_one_line(cli, model, text, tmp_path):
         result = cli(*arguments)
         assert (result.status, result.out, result.err.count("\n")) == (1, "", 0)
         assert cause in result.err
+
+
+def test_an_interrupted_bar_gives_the_cursor_back(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    with pytest.raises(KeyboardInterrupt), messages_on_stderr():
+        stage = progress("Reading")
+        stage.__enter__()  # As in a generator that is never resumed.
+        raise KeyboardInterrupt
+    assert re.findall(r"\?25([lh])", capsys.readouterr().err) == ["l", "h"]
 
 
 def test_help_imports_neither_numba_nor_numpy():

@@ -84,7 +84,7 @@ def test_the_extension_decides_on_compression(suffix, tmp_path):
 
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(M.encode()))))
-    assert read_arpa("-")[1].sizes == [5, 2]
+    assert burstlm.load("-").parts.trie.sizes == [5, 2]
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

@@ -43,17 +43,22 @@ class _Bars:
             with self._lock:
                 display.remove_task(task)
                 if not display.tasks:
-                    display.stop()
-                    self._display = None
+                    self.clear()
+
+    def clear(self) -> None:
+        if self._display is not None:
+            self._display.stop()
+            self._display = None
 
 
 @contextmanager
 def messages_on_stderr() -> Iterator[None]:
-    logger, notices = logging.getLogger("burstlm"), _Notices()
+    logger, notices, bars = logging.getLogger("burstlm"), _Notices(), _Bars()
     logger.addHandler(notices)
-    show_progress_with(_Bars() if sys.stderr.isatty() else None)
+    show_progress_with(bars if sys.stderr.isatty() else None)
     try:
         yield
     finally:
+        bars.clear()  # Ctrl-C or an error can leave a stage open, and the cursor hidden.
         show_progress_with(None)
         logger.removeHandler(notices)

@@ -18,10 +18,9 @@ from burstlm.filtering.json_lines import filter_json_lines
 from burstlm.filtering.judging import Criteria, Tally
 from burstlm.filtering.parquet import filter_parquet
 from burstlm.model import Model, load
-from burstlm.text.decoding import STANDARD_INPUT
+from burstlm.text.decoding import STANDARD_INPUT, is_stored
 from burstlm.text.inputs import TextFile, inputs_of
 from burstlm.text.reading import DEFAULT_READING, Reading
-from burstlm.text.shards import is_stored
 from burstlm.text.sources import stored_size
 
 STANDARD_OUTPUT = "-"

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -80,7 +81,7 @@ def byte_chunks(
 ) -> Iterator[bytes]:
     """Decompressed bytes. With `prompt`, whatever a pipe or terminal holds is passed on at once."""
     with _open_stored(path) as stored, _decompressed(stored, path) as file:
-        read = file.read1 if prompt and file is stored else file.read
+        read = file.read1 if prompt and file is stored and not is_stored(path) else file.read
         done = 0
         while chunk := read(BLOCK_BYTES):
             if advance:
@@ -88,6 +89,11 @@ def byte_chunks(
                 advance(position - done)
                 done = position
             yield chunk
+
+
+def is_stored(path: PathLike) -> bool:
+    """Not a pipe, which only this process could read, and only once."""
+    return os.fspath(path) != STANDARD_INPUT and as_path(path).is_file()
 
 
 def is_compressed(head: bytes) -> bool:

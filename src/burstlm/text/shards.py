@@ -1,6 +1,5 @@
 """Cutting a corpus into shards that other processes can read, with no change to its tokens."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,9 +11,9 @@ from burstlm.base.messages import Advance
 from burstlm.base.urls import absolute, as_path
 from burstlm.text.decoding import (
     BLOCK_BYTES,
-    STANDARD_INPUT,
     decoded,
     is_compressed,
+    is_stored,
     marked_encoding,
 )
 from burstlm.text.inputs import Source, TextFile, inputs_of
@@ -79,11 +78,6 @@ def shards_of(
             shards[-1].append(part)
             filled += part_size
     return shards
-
-
-def is_stored(path: str | os.PathLike[str]) -> bool:
-    """Not a pipe, which only this process could read."""
-    return os.fspath(path) != STANDARD_INPUT and as_path(path).is_file()
 
 
 def _parts(
