@@ -19,7 +19,7 @@ def show(predictor: burstlm.Predictor, typed: str, before: str = "", label: str 
 
 
 with burstlm.Predictor() as predictor:
-    predictor.suggest("")  # The first run compiles here.
+    predictor.suggest("")  # The first run compiles here, before the table starts.
     print("Five suggestions at each key press:")
     sentence = "I would like a cup of t"
     for stop in 0, 2, 3, 8, 15, 22, 23:

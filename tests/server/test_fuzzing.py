@@ -80,7 +80,6 @@ def test_random_requests_meet_no_fault(language, adaptive):
         (b'{"text": "", "k": NaN}', 422, '"k" of suggest'),
         (b'{"text": "", "k": true}', 422, '"k" of suggest'),
         (b'{"text": "", "\\ud83d": 1}', 422, "Use: client, text, k"),
-        (b'{"text": "", "client": "\\ud83d"}', 422, '"client" of suggest'),
     ],
 )
 def test_a_malformed_request_is_told_the_cause(server, body, status, cause):
@@ -91,3 +90,12 @@ def test_a_malformed_request_is_told_the_cause(server, body, status, cause):
 def test_half_an_emoji_is_read_as_a_symbol(server):
     assert server.words("\ude00 I w") == server.words("\ufffd I w") != []
     assert server.ask("explain", text="", words=["\ud83d"])["reasons"][0]["word"] == "\ufffd"
+
+
+def test_a_huge_text_with_no_words_is_not_read_whole(server, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(
+        burstlm.Predictor, "suggest", lambda _, text, *k, **skip: sizes.append(len(text)) or []
+    )
+    server.words(". " * 1_500_000)
+    assert 1 << 16 <= sizes[0] <= 1 << 17

@@ -164,11 +164,11 @@ def test_each_line_is_answered_in_turn_whatever_came_before(language):
         b"  \r",
         b'{"request": "suggest", "text": "' + b"a" * (2 * MOST_BYTES + 9) + b'"}',
         b"I want",
-        {"id": "\ud83d", "text": "I w"},
+        {"id": "\u2028", "text": "I w"},
         {"id": [], "request": "info"},
         {"id": 0, "request": "suggest", "text": "zo"},
     )
-    assert [each.get("id") for each in answers] == [1, None, None, "\ud83d", None, 0]
+    assert [each.get("id") for each in answers] == [1, None, None, "\u2028", None, 0]
     causes = ["8 MB", "not JSON", "Name the request", '"id" must']
     assert all(cause in each["error"] for cause, each in zip(causes, answers[1:5], strict=True))
     assert answers[-1]["suggestions"][0]["word"] == "zorblat"

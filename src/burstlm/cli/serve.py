@@ -1,5 +1,6 @@
 """`burstlm serve`: the writing page, and the predictor over HTTP or JSON lines."""
 
+import gc
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -80,6 +81,7 @@ def serve(
         opened = stack.enter_context(burstlm.Profile(profile)) if profile else None
         with progress("Getting ready"):
             warm_up(language)
+        gc.freeze()  # Or each full collection would stall a key press to look through Numba.
         served = Typists(language, opened, most=typists, trusted=stdio)
         if stdio:
             from burstlm.server.lines import serve_lines

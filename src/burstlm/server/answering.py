@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
@@ -14,6 +15,7 @@ from burstlm.predict.language import Language
 from burstlm.server.answers import Answer, Failure
 from burstlm.server.requests import REQUESTS, Request
 from burstlm.server.typists import Typists
+from burstlm.text.decoding import utf8
 
 MOST_BYTES = 8 << 20
 
@@ -40,7 +42,7 @@ def no_such_request() -> Refusal:
 
 def fields_in(body: bytes) -> dict[str, Any]:
     try:
-        fields = json.loads(body or b"{}")
+        fields = _parsed(body or b"{}")
     except json.JSONDecodeError as error:
         problem = f"is not JSON ({error.msg}: character {error.pos + 1})"
     except UnicodeDecodeError as error:
@@ -56,11 +58,19 @@ def fields_in(body: bytes) -> dict[str, Any]:
     )
 
 
+def _parsed(body: bytes) -> object:
+    try:
+        return from_json(body, cache_strings="keys")  # Five times as fast on a long text.
+    except ValueError:
+        # It refuses half an emoji, which a cursor that counts UTF-16 units can leave.
+        return json.loads(utf8(json.dumps(json.loads(body), ensure_ascii=False)))
+
+
 def request_of(name: object, fields: Mapping[str, Any]) -> Request:
     if not isinstance(name, str) or name not in REQUESTS:
         raise no_such_request()
     kind = REQUESTS[name]
-    # Checked here since pydantic would list every one of a million.
+    # Checked here since pydantic would list them all, even a million.
     if not fields.keys() <= kind.model_fields.keys():
         unknown = next(field for field in fields if field not in kind.model_fields)
         raise BurstlmError(

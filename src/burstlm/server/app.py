@@ -1,6 +1,6 @@
 """The HTTP server: a POST for each request, the writing page and the reference."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from http import HTTPStatus
 from pathlib import Path
 from typing import get_type_hints
@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from burstlm import __version__
 from burstlm.server.answering import (
@@ -54,6 +55,7 @@ def create_app(typists: Typists, access: Access) -> FastAPI:
         exception_handlers={404: _wrong_address, 405: _wrong_address},
     )
     desk = _Desk(typists, access)
+    endpoints = {f"/{name}": desk.endpoint(name) for name in REQUESTS}
     for name, kind in REQUESTS.items():
         body = {"schema": kind.model_json_schema(), "example": kind.example}
         app.post(
@@ -63,11 +65,12 @@ def create_app(typists: Typists, access: Access) -> FastAPI:
             response_model=get_type_hints(kind.answer)["return"],
             responses={"4XX": {"model": Failure}},
             openapi_extra={"requestBody": {"content": {"application/json": body}}},
-        )(desk.endpoint(name))
+        )(endpoints[f"/{name}"])
     for path in _PAGE.iterdir():
         if path.suffix in _TYPES:
             address = _ADDRESSES.get(path.name, path.name)
             app.add_route(f"/{address}", _file(path), include_in_schema=False)
+    app.add_middleware(_Shortcut, endpoints=endpoints)
     if access.origins:
         app.add_middleware(
             CORSMiddleware,
@@ -77,6 +80,19 @@ def create_app(typists: Typists, access: Access) -> FastAPI:
         )
     app.add_middleware(Guard, access=access)
     return app
+
+
+class _Shortcut:
+    """Middleware that calls an endpoint at once. Routing costs more than most suggestions do."""
+
+    def __init__(self, app: ASGIApp, endpoints: Mapping[str, Endpoint]) -> None:
+        self._app, self._endpoints = app, endpoints
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope.get("method") == "POST" and scope["path"] in self._endpoints:
+            app = await self._endpoints[scope["path"]](Request(scope, receive))
+        await app(scope, receive, send)
 
 
 class _Desk:

@@ -1,6 +1,5 @@
 """The requests as JSON lines, for an app that starts burstlm as a child process."""
 
-import json
 from typing import BinaryIO
 
 from pydantic_core import to_json
@@ -36,7 +35,6 @@ def _answer(typists: Typists, line: bytes) -> bytes:
     except Exception as error:
         _, answer = failure(error)
     # ASCII survives any code page, and has no U+2028 for a reader to take as a line end.
-    body = to_json(answer, ensure_ascii=True)
-    if tag is None:
-        return body + b"\n"
-    return b'{"id":%b,%b\n' % (json.dumps(tag).encode(), body[1:])
+    return (
+        to_json(answer if tag is None else {"id": tag, **vars(answer)}, ensure_ascii=True) + b"\n"
+    )

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_snake
 
 from burstlm import __version__
@@ -12,18 +12,18 @@ from burstlm.predict.predictor import Predictor
 from burstlm.predict.writing import LONGEST_WORD
 from burstlm.server import answers
 from burstlm.server.typists import Typists
-from burstlm.text.decoding import utf8
+
+_STRETCH = 1 << 16  # Characters: several times as many as suggestions depend on.
 
 
-def _whole_characters(value: object) -> object:
-    """JSON can carry half an emoji, as left by a cursor that counts UTF-16 units."""
-    return utf8(value).decode() if isinstance(value, str) and not value.isascii() else value
+def _recent(text: str) -> str:
+    """Bounds the work on a text with few words. The cut moves seldom, so that work is reused."""
+    return text[max(len(text) // _STRETCH - 1, 0) * _STRETCH :]
 
 
-_WHOLE = BeforeValidator(_whole_characters)
-Text = Annotated[str, _WHOLE]
-Word = Annotated[str, Field(max_length=2000), _WHOLE]
-Passage = Annotated[str, Field(max_length=100_000), _WHOLE]
+Document = Annotated[str, AfterValidator(_recent)]
+Word = Annotated[str, Field(max_length=2000)]
+Passage = Annotated[str, Field(max_length=100_000)]
 Count = Annotated[int, Field(ge=0, le=100)]
 
 
@@ -43,7 +43,7 @@ class Request(BaseModel):
 
 
 class _AtCursor(Request):
-    text: Text
+    text: Document
     """The whole document before the cursor. Letters at its very end are being typed."""
 
     def is_quick(self) -> bool:
@@ -54,7 +54,7 @@ class _AtCursor(Request):
 
 
 class _OnKeypad(Request):
-    before: Text = ""
+    before: Document = ""
     """The document so far. Its last word is finished."""
     layout: Word = "phone"
     """phone, four, fingers, or each key with its letters, as in "1=abc 2=def"."""
@@ -130,7 +130,7 @@ class Keypad(_OnKeypad):
 
     example: ClassVar = {"keys": "4663", "before": "I want to go ", "k": 3}
 
-    keys: Annotated[str, Field(max_length=LONGEST_WORD), _WHOLE]
+    keys: Annotated[str, Field(max_length=LONGEST_WORD)]
     k: Count = 5
     """How many at most."""
 
@@ -153,7 +153,7 @@ class KeypadSentence(_OnKeypad):
     """With a space between words."""
 
     def answer(self, typists: Typists) -> answers.Sentence:
-        text = typists.predictor(self.client, self.before).keypad_sentence(
+        text = typists.predictor(self.client, self.before or self.keys).keypad_sentence(
             self.keys, self.before, layout=self.layout, wrong_keys=self.wrong_keys
         )
         return answers.Sentence(text=text)
@@ -165,13 +165,13 @@ class Correct(Request):
     example: ClassVar = {"text": "I wnat a peace of cake."}
 
     text: Passage
-    before: Text = ""
+    before: Document = ""
     """What comes before the text. It is context, and is not corrected."""
     resegment: bool = True
     """Whether spaces may be added, moved and removed."""
 
     def answer(self, typists: Typists) -> answers.Correction:
-        predictor = typists.predictor(self.client, self.before)
+        predictor = typists.predictor(self.client, self.before or self.text)
         changes = predictor.corrections(self.text, self.resegment, before=self.before)
         return answers.Correction.of(changes, self.text)
 
@@ -184,6 +184,9 @@ class Score(Request):
     text: Passage
     """One sentence or more."""
 
+    def is_quick(self) -> bool:
+        return len(self.text) < 1000
+
     def answer(self, typists: Typists) -> answers.Scores:
         model = typists.language.model
         tokens = [answers.ScoredToken(**each._asdict()) for each in model.score_tokens(self.text)]
@@ -195,7 +198,7 @@ class Learn(Request):
 
     example: ClassVar = {"text": "Please call Zorblat today."}
 
-    text: Annotated[str, Field(max_length=1_000_000), _WHOLE]
+    text: Annotated[str, Field(max_length=1_000_000)]
     """Send each text once: every use of a word counts."""
 
     def answer(self, typists: Typists) -> answers.Learned:

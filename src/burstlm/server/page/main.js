@@ -78,10 +78,10 @@ async function showFor(place) {
   words.show(suggestions, place);
   announce(suggestions);
   if (!isHere(place)) return;
-  const [longer, next, why] = await Promise.all([
-    settings.phrases && !keys && ask("phrases", { text, k: PHRASES }),
+  const [next, why, longer] = await Promise.all([
     ["qwerty", "alphabet"].includes(settings.keyboard) && ask("characters", { text }),
     settings.why && ask("explain", { text, words: suggestions.map(({ word }) => word) }),
+    settings.phrases && !keys && ask("phrases", { text, k: PHRASES }),
   ]);
   phrases.show(longer ? longer.suggestions : [], place);
   if (next) keyboard.shade(next.characters);
