@@ -18,14 +18,14 @@ import psutil
 from common import arguments, plain_copy, workspace
 from serving import Http, port_of, started
 
-_STEM = "Qzorv"
+_STEM = "Qzorva"
 
 
 def write(port: int, seed: int, messages: list[str], pace: float, end: float) -> tuple:
     """Asks what the page asks. Returns the counts, and the delay of each `suggest`."""
     rng, server, client = random.Random(seed), Http(port), str(uuid.uuid4())
     counts, delays = Counter(errors=0, crossings=0, own_names_missed=0), []
-    names = [_STEM + "".join(rng.choices("aeiou" + ascii_lowercase, k=8)) for _ in range(2)]
+    names = [_STEM + "".join(rng.choices(ascii_lowercase, k=4)) for _ in range(2)]
 
     def ask(name: str, **fields: object) -> dict:
         counts["requests"] += 1
@@ -43,7 +43,7 @@ def write(port: int, seed: int, messages: list[str], pace: float, end: float) ->
             offered = ask("suggest", text=f"{text} {_STEM}", k=40)["suggestions"]
             words += [each["word"] for each in offered]
             counts["checks"] += 1
-            counts["own_names_missed"] += not set(names) <= set(words)
+            counts["own_names_missed"] += not set(names) <= {each["word"] for each in offered}
         counts["crossings"] += any(word.startswith(_STEM) and word not in names for word in words)
 
     ask("learn", text=f"I know {names[0]}.")

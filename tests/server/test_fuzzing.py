@@ -78,13 +78,17 @@ def test_random_requests_meet_no_fault(language, adaptive):
         pytest.param(b"[" * 1_000_000, 400, "too deep", id="deep"),
         pytest.param(b'{"k": %b}' % (b"9" * 9999), 400, "too long", id="long"),
         (b'{"text": "", "k": NaN}', 422, '"k" of suggest'),
-        (b'{"text": "", "k": true}', 422, '"k" of suggest'),
+        (b'{"text": "", "k": 2.5}', 422, '"k" of suggest'),
         (b'{"text": "", "\\ud83d": 1}', 422, "Use: client, text, k"),
     ],
 )
 def test_a_malformed_request_is_told_the_cause(server, body, status, cause):
     response = server.send("/suggest", body)
     assert response.status == status and cause in json.loads(response.body)["error"]
+
+
+def test_a_whole_number_may_have_a_point(server):
+    assert len(server.words("I ", k=2.0)) == 2
 
 
 def test_half_an_emoji_is_read_as_a_symbol(server):

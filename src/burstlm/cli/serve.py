@@ -11,6 +11,7 @@ import typer
 import burstlm
 from burstlm.base.errors import import_extra
 from burstlm.base.messages import notify, progress
+from burstlm.cli.decoding import LanguageOption
 from burstlm.cli.model_options import OtherTokens
 from burstlm.cli.predict import WordsOption
 
@@ -18,15 +19,7 @@ _HTTP = "HTTP"
 
 
 def serve(
-    model: Annotated[
-        Path | None,
-        typer.Option(
-            "--model",
-            "-m",
-            metavar="MODEL",
-            help="A .blm or ARPA file, or a language folder. By default, English.",
-        ),
-    ] = None,
+    model: LanguageOption = None,
     profile: Annotated[
         Path | None,
         typer.Option(

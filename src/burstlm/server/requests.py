@@ -28,7 +28,7 @@ Count = Annotated[int, Field(ge=0, le=100)]
 
 
 class Request(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
     example: ClassVar[dict[str, Any]] = {}
 
     client: Annotated[str, Field(max_length=128)] = ""

@@ -35,9 +35,10 @@ export class Editor {
         this.type(event.data);
       }
     });
-    area.addEventListener("input", ({ inputType = "Paste", data }) =>
-      this.#record(!NOT_KEYS.test(inputType), /^\S+$/.test(data ?? "")),
-    );
+    area.addEventListener("input", ({ inputType = "Paste", data }) => {
+      const dictated = inputType === "insertText" && characters(data ?? "") !== 1;
+      this.#record(!dictated && !NOT_KEYS.test(inputType), /^\S+$/.test(data ?? ""));
+    });
   }
 
   get text() {
@@ -116,7 +117,10 @@ export class Editor {
     this.#done = this.#done.slice(-MOST_STEPS);
     this.#undone = [];
     if (isKey) {
-      const gain = characters(this.text) - characters(this.#last.text);
+      // Selecting everything and typing over it starts a new text, as Clear does.
+      const { text, selection } = this.#last;
+      const cleared = selection[1] - selection[0] === text.length;
+      const gain = characters(this.text) - (cleared ? 0 : characters(text));
       this.written = Math.max(this.written + gain, 0);
       this.presses += 1;
     }

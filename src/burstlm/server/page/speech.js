@@ -55,4 +55,7 @@ export function speak(text) {
   });
 }
 
-export const stopSpeaking = () => synthesis?.cancel();
+export function stopSpeaking() {
+  synthesis?.cancel();
+  latest?.onend(); // Not every browser reports a cancelled utterance.
+}
