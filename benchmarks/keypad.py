@@ -58,7 +58,7 @@ def microseconds(model, sentences):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--model", help="the default model of switchboard, to save training it")
-    parser.add_argument("--conversations", type=int, default=10)
+    parser.add_argument("--conversations", type=int, default=4)
     given = parser.parse_args()
     with workspace() as work:
         names = (f"switchboard/{part}.txt" for part in ("train", "dev", "test"))
