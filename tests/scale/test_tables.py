@@ -14,7 +14,7 @@ DOCUMENTS = stories(0, 121)
     [
         {},
         {"unit": "sentence", "reference": stories(1, 30)},
-        {"order": 2},
+        {"order": 2, "stem": "english"},
         {"order": 3, "min_df": 2, "smoothing": "good-turing"},
         {"order": 2, "unit": "sentence", "history": 0.3, "reference": stories(1, 30)},
         {"words": ["w1 w2", "n3", "zzz w1", "w1 w1 w1", "w1  w2"]},

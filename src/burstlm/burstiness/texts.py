@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from burstlm.base import memory
+from burstlm.base import memory, spilling
 from burstlm.base.arrays import Indexes
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
@@ -63,11 +63,15 @@ class Texts:
     def stemmed(self, language: str) -> "Texts":
         """With every word replaced by the commonest word that has its stem."""
         leaders = commonest_forms(self.corpus.vocabulary, self.corpus.word_counts(), language)
-        corpus, reference = (
-            text and replace(text, tokens=leaders[text.tokens])
-            for text in (self.corpus, self.reference)
-        )
-        return Texts(corpus or self.corpus, reference, self.tokenizer, leaders)
+
+        def merged(text: Corpus) -> Corpus:
+            tokens = spilling.tabulated(
+                len(text.tokens), np.int32, lambda p: leaders[text.tokens[p]]
+            )
+            return replace(text, tokens=tokens)
+
+        reference = self.reference and merged(self.reference)
+        return Texts(merged(self.corpus), reference, self.tokenizer, leaders)
 
     def sampled(self, unit: Unit, most: int) -> "Texts":
         """With at most so many units in each collection, evenly spread."""

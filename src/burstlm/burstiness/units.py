@@ -106,8 +106,14 @@ class Units:
 
 def digests(tokens: Ids, starts: Indexes) -> Array:
     """A number for each text, which only its copies share."""
-    texts = (tokens[start:stop].data for start, stop in pairwise(starts.tolist()))
-    return np.fromiter(map(xxhash.xxh3_64_intdigest, texts), np.uint64)
+
+    def digest(first: int, past: int) -> Array:
+        texts = (tokens[a:b].data for a, b in pairwise(starts[first : past + 1].tolist()))
+        return np.fromiter(map(xxhash.xxh3_64_intdigest, texts), np.uint64)
+
+    return np.concatenate(
+        [np.zeros(0, np.uint64), *threads.run(digest, threads.block_ranges(starts))]
+    )
 
 
 def unit_starts(corpus: Corpus, unit: Unit) -> Indexes:
