@@ -75,7 +75,7 @@ def test_shuffled_and_repeated_lines_add_up(cramped, monkeypatch, tmp_path):
         lines += (tmp_path / "part.txt").read_text(encoding="utf-8").splitlines()
     random.Random(0).shuffle(lines)
     untidy = "\ufeff" + "\r\n".join(lines).replace("\t", "  ").replace("\r\n", "\r\n \r\n", 9)
-    path = written(tmp_path, untidy + "\r\n-pau- 0")
+    path = written(tmp_path, untidy + "\r\n-pau- 0.00")
     monkeypatch.setattr(decoding, "BLOCK_BYTES", 3000)
     with cramped(window=100_000):
         model = burstlm.train(path, static=True)

@@ -25,7 +25,7 @@ from burstlm.text.vocabulary import Vocabulary
 
 _LINES_AT_ONCE = 1 << 16
 _MOST_DIGITS = len(str(MOST_COUNT))
-_TAB, _SPACE, _LINE_END, _ZERO, _NINE = b"\t \n09"
+_TAB, _SPACE, _LINE_END, _POINT, _ZERO, _NINE = b"\t \n.09"
 _BEGIN_BYTES, _END_BYTES = (int.from_bytes(MARKERS[i].encode(), "little") for i in (BEGIN, END))
 
 _SOUND, _NO_WORDS, _NOT_A_COUNT, _TOO_LARGE, _TOO_LONG, _INNER_MARKER = range(6)
@@ -131,7 +131,11 @@ def _split_lines(
             length, count = fields - 1, 0
             if not 1 <= length <= MAX_ORDER:
                 return listed, used, position, _TOO_LONG if length else _NO_WORDS
-            for digit in range(spans[2 * (used + length)], spans[2 * (used + length) + 1]):
+            start, stop = spans[2 * (used + length)], widened(spans[2 * (used + length) + 1])
+            last = stop - 1
+            while last > start and text[last] == _ZERO:
+                last -= 1
+            for digit in range(start, last if last > start and text[last] == _POINT else stop):
                 if not _ZERO <= text[digit] <= _NINE:
                     return listed, used, position, _NOT_A_COUNT
                 count = 10 * count + text[digit] - _ZERO
