@@ -12,7 +12,7 @@ from burstlm.text.reading import Reading
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Kind, Tokenizer
 
-WORDS = Tokenizer("text", lowercase=True, punctuation=False)
+WORDS: Tokenizer = Tokenizer("text", lowercase=True, punctuation=False)
 _LONGEST = 8
 _OPENING_TOKENS = 12
 

@@ -95,8 +95,8 @@ class Search:
         collection = self._collection
         text = numbered(collection.tokenizer.spaced_many([*queries]), collection.corpus.vocabulary)
         bags = collection.bags_of(text.tokens, np.append(0, text.marks[text.ends_document == 1]))
-        weights = bags.counts * np.where(bags.words < collection.firsts[1], 1, self._phrase_weight)
-        weights = weights.astype(np.float32)
+        factors = np.where(bags.words < collection.firsts[1], 1, self._phrase_weight)
+        weights: Floats = (bags.counts * factors).astype(np.float32)
         found = np.full((len(bags), min(k, len(self._brevity))), NO_DOCUMENT, np.int32)
         gains = np.zeros(found.shape, np.float32)
 
