@@ -4,14 +4,17 @@ BURSTLM_FUZZ=50 runs fifty seeds in place of one.
 """
 
 import copy
+import json
 import os
 import random
 import re
+import struct
 from contextlib import suppress
 from functools import cache
 
 import numpy as np
 import pytest
+import xxhash
 from adapt.bursty import built_in, documents, fitted
 from ngram.arpa_samples import arpa_text, random_ngrams
 
@@ -26,6 +29,10 @@ ARPA_PIECES = [
     *b"-0 0 1 -99 1e5 999999 -999999 -1e300 1e-300 nan -inf inf . - e 9999999999999999999".split(),
     *b"w0 w1 w3 <s> </s> <unk> <UNK> \\data\\ \\end\\ \\2-grams: \\9-grams: ngram 1=0".split(),
     *[b"", b"\n", b"\r", b"\t", b"\0", b"\x01", b"\xff", b"\xef\xbb\xbf", b"w" * 70, b"0" * 400],
+]
+INDEX_VALUES = [
+    *[None, True, -64, 0, 64.0, 1 << 62, 1 << 70, {}, [], [-1], [1 << 40], [1 << 62, 0], [[1]]],
+    *["", "O", ">i4", "<f2", "(9999999999,)f8", "i4,(", "vocabulary", "ngrams/9/records"],
 ]
 TEXT_PIECES = [
     *"aAI1.,'\"`-_*<>/:!?)( \n\r\t\0\x7féΣİß’“…।中😀אاก▁",
@@ -118,6 +125,23 @@ def test_model_files_with_good_checksums(make, seed, tmp_path, monkeypatch):
         use(model, tmp_path)
         loaded += 1
     assert 0 < loaded < 60
+
+
+@pytest.mark.parametrize("make", [static, compact])
+def test_indexes_with_good_checksums(make, seed, tmp_path):
+    make().save(tmp_path / "m.blm")
+    content, chance = (tmp_path / "m.blm").read_bytes(), random.Random(seed)
+    offset = int.from_bytes(content[16:24], "little")
+    for trial in range(100):
+        index = json.loads(content[offset:])
+        entry = chance.choice(index["sections"])
+        entry[chance.choice(list(entry))] = chance.choice(INDEX_VALUES)
+        text = json.dumps(index).encode()
+        sizes = struct.pack("<QQ", len(text), xxhash.xxh3_64_intdigest(text))
+        path = tmp_path / f"{trial}.blm"
+        path.write_bytes(content[:24] + sizes + content[40:offset] + text)
+        with suppress(burstlm.BurstlmError):
+            assert burstlm.load(path).score(TEXT) == make().score(TEXT)
 
 
 def test_arpa(seed, tmp_path):

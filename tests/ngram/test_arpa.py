@@ -141,6 +141,23 @@ def test_odd_words_survive(word, tmp_path):
     assert score(model, f"a {word}") == approx(-1.040959, abs=1e-6)
 
 
+def test_wide_spaces_are_tokens_from_text_to_arpa(tmp_path):
+    words = ["\u0085", "\u00a0", "\u3000"]
+    (tmp_path / "text").write_text(" ".join(words), encoding="utf-8")
+    burstlm.train_to_file(tmp_path / "m.arpa", tmp_path / "text", 2, tokens="whitespace")
+    assert burstlm.load(tmp_path / "m.arpa").vocabulary == ("</s>", "<unk>", *words)
+
+
+def test_a_word_that_could_not_be_read_back_is_not_exported(tmp_path):
+    with pytest.raises(BurstlmError, match="zero byte"):
+        burstlm.train_to_file(tmp_path / "m.arpa", ["a\0b c\n"], 2, tokens="whitespace")
+
+
+def test_perplexity_is_over_all_events(tmp_path):
+    result = burstlm.load(exported(parse(M), tmp_path)).evaluate(["a b\nb a"])
+    assert (result.tokens, result.perplexity) == (6, approx(3.497850))
+
+
 REFUSED = [
     (M.replace("2=2", "2=3"), "line 16: the header promises 3 2-grams but 2 are .*'ngram 2=2'"),
     (M.replace("1=5", "1=4"), "line 12: the header promises 4 1-grams but 5 are listed"),

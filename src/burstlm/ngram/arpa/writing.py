@@ -32,6 +32,11 @@ _TAB, _SPACE, _LINE_END = b"\t \n"
 
 def write_arpa(path: PathLike, vocabulary: Vocabulary, trie: Trie) -> None:
     """The extension decides on compression."""
+    if not vocabulary.text.all():  # JSON can spell one.
+        raise BurstlmError(
+            f"{path}: a word has a zero byte in it, which ARPA cannot hold. "
+            "Remove it from the corpus, or save the model as .blm."
+        )
     with compressed_write(path) as file:
         for text in _arpa_text(vocabulary, with_room_for_kenlm(trie)):
             file.write(text)
