@@ -11,6 +11,7 @@ import re
 import struct
 from contextlib import suppress
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -22,7 +23,10 @@ import burstlm
 from burstlm.base import container
 from burstlm.text.corpus import read_corpus
 
-pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("BURSTLM_FUZZ", "1"))))
+pytestmark = [
+    pytest.mark.parametrize("seed", range(int(os.environ.get("BURSTLM_FUZZ", "1")))),
+    pytest.mark.filterwarnings("ignore::RuntimeWarning"),  # Absurd weights overflow.
+]
 
 TEXT = documents(0, 1, sentences=6)[0] + "\nw0 w1 w2 zorblat w1 w0 w3 zorblat"
 ARPA_PIECES = [
@@ -132,10 +136,10 @@ def test_indexes_with_good_checksums(make, seed, tmp_path):
     make().save(tmp_path / "m.blm")
     content, chance = (tmp_path / "m.blm").read_bytes(), random.Random(seed)
     offset = int.from_bytes(content[16:24], "little")
-    for trial in range(100):
+    fields = ["name", "type", "shape", "offset", "checksum"]
+    for trial, (field, value) in enumerate(product(fields, INDEX_VALUES)):
         index = json.loads(content[offset:])
-        entry = chance.choice(index["sections"])
-        entry[chance.choice(list(entry))] = chance.choice(INDEX_VALUES)
+        chance.choice(index["sections"])[field] = value
         text = json.dumps(index).encode()
         sizes = struct.pack("<QQ", len(text), xxhash.xxh3_64_intdigest(text))
         path = tmp_path / f"{trial}.blm"

@@ -5,6 +5,7 @@ docs/model-file.md gives the layout.
 
 import json
 import math
+import re
 import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ MAGIC = b"\x89BLM\r\n\x1a\n"
 FORMAT_VERSION = 1
 
 _HEADER = struct.Struct("<8sQQQQ24x")  # Magic, version, and the index's offset, size and checksum.
+_NUMBER_TYPE = re.compile("[<|][biuf][1248]")
 _ALIGNMENT = 64
 _BLOCK_BYTES = 1 << 23
 
@@ -132,8 +134,10 @@ def _index(
 
 
 def _view(content: Bytes, entry: dict[str, Any]) -> Array:
+    if not isinstance(entry["name"], str) or not _NUMBER_TYPE.fullmatch(entry["type"]):
+        raise ValueError("not a named array of numbers")
     dtype, shape, offset = np.dtype(entry["type"]), entry["shape"], entry["offset"]
-    if dtype.kind not in "biuf" or not dtype.isnative or offset % _ALIGNMENT:
+    if not dtype.isnative or offset % _ALIGNMENT:
         raise ValueError("not an aligned array of numbers")
     if min([offset, *shape]) < 0:
         raise ValueError("a negative size")
