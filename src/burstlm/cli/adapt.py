@@ -4,17 +4,14 @@ from typing import Annotated
 
 import typer
 
-import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
 from burstlm.cli import text_options as options
 from burstlm.cli.model_options import (
     Dev,
     ModelFile,
-    OtherCase,
-    OtherPunctuation,
-    OtherTokens,
     Output,
+    Retokenizing,
     Seed,
     open_model,
 )
@@ -26,21 +23,16 @@ def adapt(
     output: Output,
     dev: Dev = None,
     seed: Seed = 0,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
-    documents: options.Documents = None,
-    text_field: options.TextField = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
+    *,
+    retokenizing: Retokenizing,
+    reading: options.Reading,
 ) -> None:
     """Make an ARPA file or static model adaptive, or tune an adaptive one."""
     from burstlm.storage import is_arpa_output
 
     if is_arpa_output(output):
         raise BurstlmError(f"{output}: ARPA cannot hold an adaptive model. End the name in .blm.")
-    reading = burstlm.Reading(documents, text_field, encoding, format)
-    opened = open_model(model, tokens, lowercase, punctuation)
+    opened = open_model(model, retokenizing)
     opened.adapted(dev or None, seed=seed, reading=reading).save(output)
     notify(f"Wrote {output}.")
 

@@ -32,6 +32,7 @@ from burstlm.cli.classics import classics
 from burstlm.cli.count import count
 from burstlm.cli.filter import filter_documents
 from burstlm.cli.keystrokes import keystrokes
+from burstlm.cli.option_groups import with_groups
 from burstlm.cli.terminal import messages_on_stderr
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -88,7 +89,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for group, commands in COMMANDS.items():
     for name, command in commands.items():
-        app.command(name, rich_help_panel=group)(command)
+        app.command(name, rich_help_panel=group)(with_groups(command))
 app.add_typer(profile.app, name="profile", rich_help_panel="Use a model")
 
 

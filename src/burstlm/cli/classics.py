@@ -41,10 +41,8 @@ def classics(
     ] = None,
     lowercase: text.Lowercase = False,
     punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Compare the classic caches, topic models, and skip, class and part-of-speech n-grams."""
@@ -57,7 +55,7 @@ def classics(
         tagged=tagged,
         tokens=burstlm.Tokenizer(kind, lowercase, punctuation),
         seed=seed,
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        reading=reading,
     )
     names = None if models is None else models.split(",")
     print_comparison(fitter.compare(test, names, beside=others), as_json)

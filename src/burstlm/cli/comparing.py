@@ -10,7 +10,7 @@ import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.cli import figures
 from burstlm.cli import text_options as text
-from burstlm.cli.model_options import OtherCase, OtherPunctuation, OtherTokens, open_model
+from burstlm.cli.model_options import Retokenizing, open_model
 from burstlm.cli.output import AsJson, print_json, print_table
 from burstlm.ngram.smoothing.settings import FORMS, Method
 
@@ -51,18 +51,13 @@ def compare(
     test: Test,
     static: Annotated[bool, typer.Option("--static", help="The plain n-grams alone.")] = False,
     unseen_words: figures.UnseenWords = None,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    retokenizing: Retokenizing,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Test whether one model predicts a text better than another."""
-    opened = {str(path): open_model(path, tokens, lowercase, punctuation) for path in models}
-    reading = burstlm.Reading(documents, text_field, encoding, format)
+    opened = {str(path): open_model(path, retokenizing) for path in models}
     result = burstlm.compare(
         opened, test, static=static, unseen_words=unseen_words, reading=reading
     )
@@ -88,16 +83,12 @@ def cross_validate(
     unseen_words: figures.UnseenWords = None,
     intervals: figures.Intervals = False,
     by_document: figures.ByDocument = False,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
+    *,
+    tokenizer: text.Tokenizer,
     vocabulary: text.VocabularyFile = None,
     vocabulary_size: text.VocabularySize = None,
     min_count: text.MinCount = 1,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Train on all folds but one and test on that, for each fold."""
@@ -109,8 +100,8 @@ def cross_validate(
         unseen_words=unseen_words,
         intervals=intervals,
         by_document=by_document,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        tokens=tokenizer,
+        reading=reading,
         order=order,
         smoothing=smoothing,
         static=static,
@@ -139,13 +130,9 @@ def domains(
     smoothing: Smoothing = "kneser-ney",
     static: Static = False,
     unseen_words: figures.UnseenWords = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: text.Tokenizer,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Train on each corpus and test on all: in-domain against out-of-domain."""
@@ -157,8 +144,8 @@ def domains(
         equal_size=equal_size,
         seed=seed,
         unseen_words=unseen_words,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        tokens=tokenizer,
+        reading=reading,
         order=order,
         smoothing=smoothing,
         static=static,

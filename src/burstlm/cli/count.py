@@ -12,7 +12,6 @@ from burstlm.cli.study_options import refuse_input
 
 
 def count(
-    context: typer.Context,
     output: Annotated[
         str,
         typer.Option(
@@ -22,13 +21,9 @@ def count(
     corpus: scale.TextOrCounts = None,
     counts: scale.Counts = None,
     order: scale.Order = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: scale.TokenizerIfGiven,
+    reading: text.Reading,
     memory: scale.Memory = None,
     temp_dir: scale.TempDir = None,
     scheduler: scale.Scheduler = None,
@@ -43,9 +38,9 @@ def count(
         output,
         scale.locations(corpus),
         order,
-        tokens=scale.tokenizer_if_given(context),
+        tokens=tokenizer,
         counts=counts or (),
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        reading=reading,
         memory=memory,
         temp_dir=temp_dir,
         scheduler=scheduler,

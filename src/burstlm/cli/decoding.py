@@ -15,9 +15,8 @@ from burstlm.base.messages import notify
 from burstlm.cli import text_options as options
 from burstlm.cli.model_options import (
     ModelFile,
-    OtherCase,
-    OtherPunctuation,
     OtherTokens,
+    Retokenizing,
     numbers,
     open_model,
 )
@@ -118,14 +117,13 @@ def rescore(
         Path | None, typer.Option(metavar="FILE", help="The same for the dev lists.")
     ] = None,
     static: Annotated[bool, typer.Option("--static", help="Do not adapt to documents.")] = False,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
+    *,
+    retokenizing: Retokenizing,
     as_json: AsJson = False,
 ) -> None:
     """Choose the best of each list from a recogniser or translator, and report word errors."""
     found = burstlm.rescore(
-        open_model(model, tokens, lowercase, punctuation),
+        open_model(model, retokenizing),
         lists,
         dev=dev,
         weights=None if weights is None else numbers(weights, "--weights"),

@@ -9,6 +9,7 @@ import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
 from burstlm.cli import text_options as text
+from burstlm.cli.option_groups import OptionGroup
 from burstlm.cli.output import AsJson, print_json, print_table
 
 Collection = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders.")]
@@ -16,6 +17,15 @@ Order = Annotated[int, typer.Option(help="The longest n-grams to use.")]
 Lowercase = Annotated[
     bool, typer.Option("--lowercase/--keep-case", help="Fold case.", rich_help_panel="Tokens")
 ]
+
+
+def _terms(
+    tokens: text.Tokens = "text", lowercase: Lowercase = True, punctuation: text.Punctuation = False
+) -> "burstlm.Tokenizer":
+    return burstlm.Tokenizer(tokens, lowercase, punctuation)
+
+
+TermTokenizer = Annotated["burstlm.Tokenizer", OptionGroup(_terms)]
 
 
 def authors(
@@ -30,13 +40,9 @@ def authors(
         ),
     ],
     order: Order = 2,
-    tokens: text.Tokens = "text",
-    lowercase: Lowercase = False,
-    punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: text.Tokenizer,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Say which of some authors wrote each document."""
@@ -46,8 +52,6 @@ def authors(
         if not equals or Path(entry).exists():
             name, path = str(Path(entry)), entry
         examples.setdefault(name, []).append(Path(path))
-    tokenizer = burstlm.Tokenizer(tokens, lowercase, punctuation)
-    reading = burstlm.Reading(documents, text_field, encoding, format)
     found = burstlm.Authors(examples, order, tokens=tokenizer, reading=reading).identify(texts)
     if as_json:
         print_json({"documents": found})
@@ -66,20 +70,14 @@ def search(
         float | None,
         typer.Option(help="Of the smoothing, in words. By default, two documents' worth."),
     ] = None,
-    tokens: text.Tokens = "text",
-    lowercase: Lowercase = True,
-    punctuation: text.Punctuation = False,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: TermTokenizer,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Rank documents by the likelihood of a query."""
     if not query.strip():
         raise BurstlmError("The query is empty. Give some words to look for.")
-    tokenizer = burstlm.Tokenizer(tokens, lowercase, punctuation)
-    reading = burstlm.Reading(documents, text_field, encoding, format)
     index = burstlm.Search(corpus, order, strength=strength, tokens=tokenizer, reading=reading)
     hits = index.find(query, k)
     if as_json:
@@ -97,18 +95,12 @@ def cluster(
     order: Order = 1,
     members: Annotated[bool, typer.Option("--members", help="List every document.")] = False,
     seed: Annotated[int, typer.Option(help="The same seed gives the same clusters.")] = 0,
-    tokens: text.Tokens = "text",
-    lowercase: Lowercase = True,
-    punctuation: text.Punctuation = False,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: TermTokenizer,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Group documents that use the same n-grams."""
-    tokenizer = burstlm.Tokenizer(tokens, lowercase, punctuation)
-    reading = burstlm.Reading(documents, text_field, encoding, format)
     found = burstlm.cluster(corpus, k, order, seed=seed, tokens=tokenizer, reading=reading)
     if as_json:
         print_json({"clusters": found})

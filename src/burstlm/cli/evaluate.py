@@ -5,15 +5,12 @@ from typing import Annotated
 
 import typer
 
-import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.cli import text_options as options
 from burstlm.cli.figures import ByDocument, Intervals, UnseenWords, print_evaluation
 from burstlm.cli.model_options import (
     ModelFile,
-    OtherCase,
-    OtherPunctuation,
-    OtherTokens,
+    Retokenizing,
     open_model,
 )
 from burstlm.cli.output import AsJson, print_json, print_table
@@ -32,18 +29,13 @@ def evaluate(
     ablate: Annotated[
         bool, typer.Option("--ablate", help="Show what each part of the model is worth.")
     ] = False,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
-    documents: options.Documents = None,
-    text_field: options.TextField = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
+    *,
+    retokenizing: Retokenizing,
+    reading: options.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Measure perplexity on a text."""
-    reading = burstlm.Reading(documents, text_field, encoding, format)
-    opened = open_model(model, tokens, lowercase, punctuation)
+    opened = open_model(model, retokenizing)
     if ablate:
         if static or intervals or by_document or unseen_words is not None:
             raise BurstlmError("--ablate prints a table of its own. Give it without other figures.")

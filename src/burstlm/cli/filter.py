@@ -11,9 +11,7 @@ from burstlm.cli import scale_options as scale
 from burstlm.cli import text_options as options
 from burstlm.cli.model_options import (
     ModelAnywhere,
-    OtherCase,
-    OtherPunctuation,
-    OtherTokens,
+    Retokenizing,
     open_model,
 )
 from burstlm.cli.output import print_json
@@ -42,12 +40,9 @@ def filter_documents(
         str, typer.Option(metavar="NAME", help="The field to add for the perplexity.")
     ] = "perplexity",
     annotate: Annotated[bool, typer.Option(help="Add that field or not.")] = True,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
-    text_field: options.TextField = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
+    *,
+    retokenizing: Retokenizing,
+    reading: options.RecordReading,
     scheduler: scale.Scheduler = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the counts as JSON. Needs --output.")
@@ -57,13 +52,13 @@ def filter_documents(
     if as_json and str(output or "-") == "-":
         raise BurstlmError("--json would mix the counts with the records. Give --output too.")
     tally = burstlm.filter_documents(
-        open_model(model, tokens, lowercase, punctuation),
+        open_model(model, retokenizing),
         data or "-",
         output or "-",
         min_perplexity=min_perplexity,
         max_perplexity=max_perplexity,
         field=field if annotate else None,
-        reading=burstlm.Reading(None, text_field, encoding, format),
+        reading=reading,
         scheduler=scheduler,
     )
     if as_json:

@@ -8,6 +8,7 @@ import typer
 
 import burstlm
 from burstlm.base.errors import BurstlmError
+from burstlm.cli.option_groups import OptionGroup
 
 if TYPE_CHECKING:
     from burstlm.model import Model
@@ -42,16 +43,20 @@ OtherPunctuation = Annotated[
 ]
 
 
-def open_model(
-    path: str | Path,
-    tokens: str | None = None,
-    lowercase: bool | None = None,
-    punctuation: bool | None = None,
-) -> "Model":
-    model = burstlm.load(path)
+def _changes(
+    tokens: OtherTokens = None, lowercase: OtherCase = None, punctuation: OtherPunctuation = None
+) -> dict[str, Any]:
     asked = {"kind": tokens, "lowercase": lowercase, "punctuation": punctuation}
-    changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
-    return model.with_tokenizer(replace(model.tokenizer, **changes))
+    return {name: value for name, value in asked.items() if value is not None}
+
+
+Retokenizing = Annotated[dict[str, Any], OptionGroup(_changes)]
+"""The fields of a model's tokenizer to replace."""
+
+
+def open_model(path: str | Path, retokenizing: Retokenizing | None = None) -> "Model":
+    model = burstlm.load(path)
+    return model.with_tokenizer(replace(model.tokenizer, **retokenizing or {}))
 
 
 def numbers(text: str, option: str) -> list[float]:

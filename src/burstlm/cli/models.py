@@ -10,9 +10,7 @@ from burstlm.cli import scale_options as scale
 from burstlm.cli.model_options import (
     ModelAnywhere,
     ModelFile,
-    OtherCase,
-    OtherPunctuation,
-    OtherTokens,
+    Retokenizing,
     open_model,
 )
 from burstlm.cli.output import AsJson, print_report
@@ -21,9 +19,8 @@ from burstlm.cli.output import AsJson, print_report
 def convert(
     model: ModelAnywhere,
     output: Annotated[str, typer.Argument(metavar="OUT", help="Ends in .blm, .arpa or .arpa.gz.")],
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
+    *,
+    retokenizing: Retokenizing,
     memory: scale.Memory = None,
     temp_dir: scale.TempDir = None,
 ) -> None:
@@ -32,7 +29,7 @@ def convert(
 
     is_arpa_output(output)
     with burstlm.memory_limit(memory, temp_dir):
-        open_model(model, tokens, lowercase, punctuation).save(output)
+        open_model(model, retokenizing).save(output)
 
 
 def info(model: ModelFile, as_json: AsJson = False) -> None:

@@ -42,13 +42,9 @@ def neighbours(
     stem: shared.Stem = None,
     top: shared.Top = None,
     output: shared.Output = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: text.Tokenizer,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Measure how well the documents nearest to a history predict the rest."""
@@ -64,8 +60,8 @@ def neighbours(
         unit=unit,
         history=history,
         stem=stem,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        tokens=tokenizer,
+        reading=reading,
     )
     found = (study if sample is None else study.sample(sample)).neighbours(k, retrieval)
     table = {
@@ -100,13 +96,9 @@ def experiment(
     stem: shared.Stem = None,
     top: Annotated[int, option("--top", RESULTS, "How many winners and losers.", min=1)] = 5,
     output: shared.Output = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: text.Tokenizer,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Score documents by what adaptation gains on them, and list the winners and losers."""
@@ -118,8 +110,8 @@ def experiment(
         unit=unit,
         history=history,
         stem=stem,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        tokens=tokenizer,
+        reading=reading,
     ).experiment(k, retrieval)
     if output is not None:
         shared.deliver(result.documents, output, as_json=False)
@@ -152,13 +144,9 @@ def shifts(
     ] = False,
     stem: shared.Stem = None,
     output: shared.Output = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: text.Tokenizer,
+    reading: text.Reading,
     as_json: AsJson = False,
 ) -> None:
     """Find where the topic changes inside each document."""
@@ -167,8 +155,8 @@ def shifts(
         corpus,
         reference,
         stem=stem,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        tokens=tokenizer,
+        reading=reading,
     ).topic_shifts(window)
     if not table["shift"].any():
         notify("No topic shift was found. --all gives the cohesion at every sentence.")

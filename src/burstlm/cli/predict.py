@@ -9,7 +9,7 @@ import typer
 
 import burstlm
 from burstlm.base.errors import BurstlmError
-from burstlm.cli.model_options import OtherCase, OtherPunctuation, OtherTokens, open_model
+from burstlm.cli.model_options import OtherTokens, Retokenizing, open_model
 from burstlm.cli.output import AsJson, print_json, shown
 from burstlm.cli.profile import existing_profile
 
@@ -99,13 +99,12 @@ def _print_distribution(probabilities: dict[str, float], as_json: bool) -> None:
 def distribution(
     model: ModelOption,
     text: TextSoFar = "",
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
+    *,
+    retokenizing: Retokenizing,
     as_json: AsJson = False,
 ) -> None:
     """Print the probability of every next token, likeliest first."""
-    opened = open_model(model, tokens, lowercase, punctuation)
+    opened = open_model(model, retokenizing)
     pairs = zip(opened.vocabulary, opened.distribution(text).tolist(), strict=True)
     _print_distribution(dict(sorted(pairs, key=lambda pair: -pair[1])), as_json)
 
@@ -117,13 +116,12 @@ def sample(
     seed: Annotated[int | None, typer.Option(help="For the same sentences every time.")] = None,
     temperature: Annotated[float, typer.Option(help="Below 1 favours likely words.")] = 1.0,
     max_tokens: Annotated[int, typer.Option(help="Cut a sentence off at this length.")] = 200,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
+    *,
+    retokenizing: Retokenizing,
     as_json: AsJson = False,
 ) -> None:
     """Draw random sentences, or endings for the text given."""
-    sentences = open_model(model, tokens, lowercase, punctuation).sample(
+    sentences = open_model(model, retokenizing).sample(
         text, count=count, seed=seed, temperature=temperature, max_tokens=max_tokens
     )
     if as_json:

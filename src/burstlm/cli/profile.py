@@ -9,6 +9,7 @@ import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
 from burstlm.cli import text_options as options
+from burstlm.cli.option_groups import with_groups
 from burstlm.cli.output import AsJson, print_json, print_report, print_table, shown
 
 if TYPE_CHECKING:
@@ -38,19 +39,18 @@ def _started_profile(path: Path) -> "Profile":
 
 
 @app.command()
+@with_groups
 def learn(
     profile: ProfileFile,
     text: Annotated[
         list[Path],
         typer.Argument(metavar="TEXT...", help="Files, folders, or - for standard input."),
     ],
-    text_field: options.TextField = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
+    *,
+    reading: options.RecordReading,
     as_json: AsJson = False,
 ) -> None:
     """Learn from documents that the person has written. Creates the profile if need be."""
-    reading = burstlm.Reading(None, text_field, encoding, format)
     with _started_profile(profile) as opened:
         print_report({"words_learned": opened.import_documents(text, reading)}, as_json)
 

@@ -28,13 +28,9 @@ def report(
     unit: shared.Unit = "document",
     history: shared.History = 0.5,
     stem: shared.Stem = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    tokenizer: text.Tokenizer,
+    reading: text.Reading,
 ) -> None:
     """Write one web page with the figures of adaptation and a table of the words."""
     from burstlm.report.page import check_destination
@@ -48,8 +44,8 @@ def report(
         unit=unit,
         history=history,
         stem=stem,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        tokens=tokenizer,
+        reading=reading,
     )
     burstlm.write_report(
         study,

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import burstlm
 from burstlm.base.messages import notify
 from burstlm.base.urls import Url, location
+from burstlm.cli import text_options as text
+from burstlm.cli.option_groups import OptionGroup
 from burstlm.cli.output import print_json
-
-if TYPE_CHECKING:
-    from burstlm.text.tokenizer import Tokenizer
 
 
 def _option(name: str, metavar: str, description: str) -> Any:
@@ -56,13 +55,21 @@ def locations(paths: Sequence[str] | None) -> list[Path | Url] | None:
     return list(map(location, paths)) if paths else None
 
 
-def tokenizer_if_given(context: typer.Context) -> "Tokenizer | None":
-    """None lets saved counts choose."""
+def _tokenizer_if_given(
+    context: typer.Context,
+    tokens: text.Tokens = "text",
+    lowercase: text.Lowercase = False,
+    punctuation: text.Punctuation = True,
+) -> "burstlm.Tokenizer | None":
     names = "tokens", "lowercase", "punctuation"
     sources: list[Any] = list(map(context.get_parameter_source, names))
     if all(source.name == "DEFAULT" for source in sources):
         return None
-    return burstlm.Tokenizer(*(context.params[name] for name in names))
+    return burstlm.Tokenizer(tokens, lowercase, punctuation)
+
+
+TokenizerIfGiven = Annotated["burstlm.Tokenizer | None", OptionGroup(_tokenizer_if_given)]
+"""None lets saved counts choose."""
 
 
 def report(output: str, info: dict[str, Any], as_json: bool) -> None:

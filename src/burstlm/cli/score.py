@@ -7,13 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import burstlm
 from burstlm.cli import text_options as options
 from burstlm.cli.model_options import (
     ModelFile,
-    OtherCase,
-    OtherPunctuation,
-    OtherTokens,
+    Retokenizing,
     open_model,
 )
 from burstlm.cli.output import AsJson, print_json, shown
@@ -32,19 +29,16 @@ def score(
         bool,
         typer.Option("--detail", help="Also each token, its score and its n-gram's length."),
     ] = False,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
-    text_field: options.TextField = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
+    *,
+    retokenizing: Retokenizing,
+    reading: options.RecordReading,
     as_json: AsJson = False,
 ) -> None:
     """Print the log10 probability of each line or record."""
     from burstlm.text.sources import read_lines
 
-    opened = open_model(model, tokens, lowercase, punctuation)
-    for lines in read_lines(text or "-", burstlm.Reading(None, text_field, encoding, format)):
+    opened = open_model(model, retokenizing)
+    for lines in read_lines(text or "-", reading):
         totals = opened.score_many(lines).tolist()
         if detail:
             for line, total in zip(lines, totals, strict=True):

@@ -5,6 +5,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+import burstlm
+from burstlm.cli.option_groups import OptionGroup
+
 _TOKENS, _READING, _VOCABULARY = "Tokens", "Reading text", "Vocabulary"
 
 
@@ -72,3 +75,30 @@ VocabularySize = Annotated[
 MinCount = Annotated[
     int, _option("--min-count", _VOCABULARY, "Words seen fewer times become <unk>.", min=1)
 ]
+
+
+def _tokenizer(
+    tokens: Tokens = "text", lowercase: Lowercase = False, punctuation: Punctuation = True
+) -> "burstlm.Tokenizer":
+    return burstlm.Tokenizer(tokens, lowercase, punctuation)
+
+
+def _reading(
+    documents: Documents = None,
+    text_field: TextField = None,
+    encoding: Encoding = None,
+    format: Format = None,
+) -> "burstlm.Reading":
+    return burstlm.Reading(documents, text_field, encoding, format)
+
+
+def _record_reading(
+    text_field: TextField = None, encoding: Encoding = None, format: Format = None
+) -> "burstlm.Reading":
+    return burstlm.Reading(None, text_field, encoding, format)
+
+
+Tokenizer = Annotated["burstlm.Tokenizer", OptionGroup(_tokenizer)]
+Reading = Annotated["burstlm.Reading", OptionGroup(_reading)]
+RecordReading = Annotated["burstlm.Reading", OptionGroup(_record_reading)]
+"""For commands to which it makes no difference where documents end."""

@@ -11,10 +11,8 @@ from burstlm.base.messages import notify
 from burstlm.cli import text_options as text
 from burstlm.cli.model_options import (
     ModelFile,
-    OtherCase,
-    OtherPunctuation,
-    OtherTokens,
     Output,
+    Retokenizing,
     numbers,
     open_model,
 )
@@ -41,14 +39,13 @@ def prune(
             help="Re-estimate the n-grams that stay. By default with --ngrams only.",
         ),
     ] = None,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
+    *,
+    retokenizing: Retokenizing,
     as_json: AsJson = False,
 ) -> None:
     """Drop the n-grams that matter least."""
     _is_arpa(output)
-    opened = open_model(model, tokens, lowercase, punctuation)
+    opened = open_model(model, retokenizing)
     _write(burstlm.prune(opened, threshold=threshold, ngrams=ngrams, refit=refit), output, as_json)
 
 
@@ -56,15 +53,14 @@ def compact(
     model: ModelFile,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .blm.")],
     bits: Annotated[int, typer.Option(help="Bits for each probability, 4 to 16.")] = 8,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
+    *,
+    retokenizing: Retokenizing,
     as_json: AsJson = False,
 ) -> None:
     """Quantise a model and pack it into about a fifth of the space."""
     if _is_arpa(output):
         raise BurstlmError(f"{output}: ARPA has no compact form. End the name in .blm.")
-    opened = open_model(model, tokens, lowercase, punctuation)
+    opened = open_model(model, retokenizing)
     _write(burstlm.compact(opened, bits), output, as_json)
 
 
@@ -77,19 +73,15 @@ def mix(
     dev: Annotated[
         Path | None, typer.Option(metavar="TEXT", help="Or text on which to tune the weights.")
     ] = None,
-    tokens: OtherTokens = None,
-    lowercase: OtherCase = None,
-    punctuation: OtherPunctuation = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    *,
+    retokenizing: Retokenizing,
+    reading: text.RecordReading,
     as_json: AsJson = False,
 ) -> None:
     """Make one model of a weighted sum of several."""
     _is_arpa(output)
     given = None if weights is None else numbers(weights, "--weights")
-    opened = [open_model(model, tokens, lowercase, punctuation) for model in models]
-    reading = burstlm.Reading(None, text_field, encoding, format)
+    opened = [open_model(model, retokenizing) for model in models]
     mixture = burstlm.mix(opened, given, dev=dev, reading=reading)
     if dev and not as_json:
         notify(f"Weights: {shown(mixture.parts.settings['weights'])}")
@@ -106,13 +98,10 @@ def smoothers(
     dev: Annotated[
         Path | None, typer.Option(metavar="TEXT", help="Text for Jelinek-Mercer's weights.")
     ] = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
+    *,
+    tokenizer: text.Tokenizer,
     min_count: text.MinCount = 1,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    reading: text.RecordReading,
     as_json: AsJson = False,
 ) -> None:
     """Compare every smoother on your own text, best first."""
@@ -121,9 +110,9 @@ def smoothers(
         test,
         order,
         dev=dev,
-        tokens=burstlm.Tokenizer(tokens, lowercase, punctuation),
+        tokens=tokenizer,
         min_count=min_count,
-        reading=burstlm.Reading(None, text_field, encoding, format),
+        reading=reading,
     )
     if as_json:
         print_json({"smoothers": results})

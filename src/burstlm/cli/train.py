@@ -13,7 +13,6 @@ from burstlm.cli.output import AsJson
 
 
 def train(
-    context: typer.Context,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="Ends in .blm, .arpa or .arpa.gz.")
     ],
@@ -28,16 +27,12 @@ def train(
     k: smoother.K = None,
     weights: smoother.Weights = None,
     cutoffs: smoother.Cutoffs = None,
-    tokens: text.Tokens = "text",
-    lowercase: text.Lowercase = False,
-    punctuation: text.Punctuation = True,
+    *,
+    tokenizer: scale.TokenizerIfGiven,
     vocabulary: text.VocabularyFile = None,
     vocabulary_size: text.VocabularySize = None,
     min_count: text.MinCount = 1,
-    documents: text.Documents = None,
-    text_field: text.TextField = None,
-    encoding: text.Encoding = None,
-    format: text.Format = None,
+    reading: text.Reading,
     counts: scale.Counts = None,
     memory: scale.Memory = None,
     temp_dir: scale.TempDir = None,
@@ -49,7 +44,7 @@ def train(
         output,
         scale.locations(corpus),
         order,
-        tokens=scale.tokenizer_if_given(context),
+        tokens=tokenizer,
         smoothing=smoother.smoothing_of(smoothing, form, discounts, k, weights, cutoffs),
         static=static,
         dev=dev or None,
@@ -57,7 +52,7 @@ def train(
         vocabulary=vocabulary,
         vocabulary_size=vocabulary_size,
         min_count=min_count,
-        reading=burstlm.Reading(documents, text_field, encoding, format),
+        reading=reading,
         counts=counts or (),
         scheduler=scheduler,
         memory=memory,
