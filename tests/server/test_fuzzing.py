@@ -33,8 +33,12 @@ def some_value(rng, field):
     if kind == "array":
         return [some_text(rng) for _ in range(rng.randrange(4))]
     if kind == "string":
-        digits = "".join(rng.choices("234567890 ", k=rng.randrange(8)))
-        return digits if rng.random() < 0.2 else some_text(rng)
+        likely = {
+            "Keys": "".join(rng.choices("23456789" * 3 + "0 .", k=rng.randrange(12))),
+            "Layout": rng.choice(["phone", "four", "2=abc 3=é'", f"2={some_text(rng)}"]),
+            "Word": rng.choice(PIECES[:20]) + rng.choice(PIECES),
+        }
+        return likely.get(field["title"] if rng.random() < 0.8 else None, some_text(rng))
     return {"integer": rng.randrange(11), "number": rng.random() / 2}.get(kind, rng.random() < 0.5)
 
 
@@ -89,6 +93,12 @@ def test_a_malformed_request_is_told_the_cause(server, body, status, cause):
 
 def test_a_whole_number_may_have_a_point(server):
     assert len(server.words("I ", k=2.0)) == 2
+
+
+def test_a_vanishing_chance_of_wrong_keys_is_none(server):
+    assert server.ask("keypad_sentence", keys="843 6", wrong_keys=5e-324) == server.ask(
+        "keypad_sentence", keys="843 6"
+    )
 
 
 def test_half_an_emoji_is_read_as_a_symbol(server):

@@ -1,5 +1,6 @@
 import io
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -120,6 +121,24 @@ def test_typists_who_outnumber_the_predictors_get_their_own_answers(serve, langu
 
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(write, range(8)))
+
+
+def test_a_slow_request_holds_up_no_other_typist(server, monkeypatch):
+    started, may_end = threading.Event(), threading.Event()
+
+    def learn_slowly(profile, text):
+        with profile.database.writing():
+            started.set()
+            return int(may_end.wait(60))
+
+    monkeypatch.setattr(burstlm.Profile, "learn", learn_slowly)
+    with ThreadPoolExecutor(2) as pool:
+        slow = pool.submit(server.ask, "learn", client=ANA, text="")
+        started.wait(60)
+        waiting = pool.submit(server.words, "I w", client=ANA)
+        assert all(server.words("I w", client=BEN) for _ in range(5))
+        may_end.set()
+        assert slow.result() == {"words_learned": 1} and waiting.result()
 
 
 def test_each_typists_work_is_kept_until_others_need_the_room(language):

@@ -1,6 +1,7 @@
 """The HTTP server: a POST for each request, the writing page and the reference."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import get_type_hints
@@ -100,7 +101,7 @@ class _Desk:
 
     def __init__(self, typists: Typists, access: Access) -> None:
         self._typists, self._access = typists, access
-        self._in_threads = 0
+        self._busy: list[str] = []
 
     def endpoint(self, name: str) -> Endpoint:
         async def respond(http: Request) -> Response:
@@ -114,14 +115,16 @@ class _Desk:
 
     async def _answer(self, name: str, body: bytes) -> Answer:
         request = request_of(name, fields_in(body))
-        # A request in a thread may hold a lock, which the loop must not wait for.
-        if request.is_quick() and len(body) < _QUICK_BYTES and not self._in_threads:
-            return request.answer(self._typists)
-        self._in_threads += 1
+        answer = partial(request.answer, self._typists)
+        owner = "" if self._typists.shared_profile else request.client
+        if request.is_quick() and len(body) < _QUICK_BYTES:
+            # A slow request holds its owner's locks, which the loop must not wait for.
+            return await run_in_threadpool(answer) if owner in self._busy else answer()
+        self._busy.append(owner)
         try:
-            return await run_in_threadpool(request.answer, self._typists)
+            return await run_in_threadpool(answer)
         finally:
-            self._in_threads -= 1
+            self._busy.remove(owner)
 
 
 async def _body_of(http: Request) -> bytes:

@@ -24,6 +24,8 @@ def _recent(text: str) -> str:
 Document = Annotated[str, AfterValidator(_recent)]
 Word = Annotated[str, Field(max_length=2000)]
 Passage = Annotated[str, Field(max_length=100_000)]
+# Rounded, since a far smaller one would underflow in the decoder.
+Chance = Annotated[float, Field(ge=0, le=0.5), AfterValidator(lambda chance: round(chance, 12))]
 Count = Annotated[int, Field(ge=0, le=100)]
 
 
@@ -58,7 +60,7 @@ class _OnKeypad(Request):
     """The document so far. Its last word is finished."""
     layout: Word = "phone"
     """phone, four, fingers, or each key with its letters, as in "1=abc 2=def"."""
-    wrong_keys: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    wrong_keys: Chance = 0.0
     """The chance that a key is a slip."""
 
 
