@@ -51,8 +51,8 @@ def read_srilm(path: PathLike, encoding: str | None = None) -> tuple[Vocabulary,
             lines += count_lines(text)
             np.copyto(ngrams.words, table.ids_of(text, spans), where=ngrams.words == UNKNOWN)
             order = max(order, int(ngrams.lengths.max(initial=0)))
-            for spool, values in zip(spools, ngrams, strict=True):
-                spool.append(values)
+            for place, spool in enumerate(spools):
+                spool.append(ngrams[place])
             if spools[1].size >= cuts[-1][1] + size:
                 cuts.append((spools[0].size, spools[1].size))
     if not order:
