@@ -100,9 +100,8 @@ class Trainer:
 
     def _adapted(self, parts: Parts, text: Corpus | None, held_out: Corpus | None) -> Parts:
         """The n-gram keeps all the text. The other parts learn from as much as memory allows."""
-        from burstlm.adapt.builtin import builtin_adapter
         from burstlm.adapt.fitting import DEFAULT_BUDGET, fit_adapter
-        from burstlm.adapt.rationing import ration
+        from burstlm.adapt.rationing import LEAST_SHARE, ration
 
         words, trie, budget = parts.vocabulary, parts.trie, DEFAULT_BUDGET
         settings = {**parts.settings, "seed": self.seed}
@@ -115,20 +114,25 @@ class Trainer:
 
         with memory.whole_room() as room:
             rationed = text and ration(len(text.tokens), len(words), self.order, room)
-        if text and rationed:
-            size, budget = rationed
-            text = spread_sample(text, size) if size else None
-            settings["adaptive_sample"] = size
-        if text is None:
-            cause = "There is too little memory to fit more" if rationed else "Counts hold no text"
-            notify(f"{cause}, so the model adapts by its caches alone.")
-            return replace(parts, settings=settings, adapter=builtin_adapter(trie, words.words))
+        size = len(text.tokens) if text else 0
         if rationed:
-            notify(f"To fit in memory, the adaptive parts learn from {len(text.tokens):,} tokens.")
-        whole = Text(text.tokens, text.document_starts)
+            size, budget = rationed
         dev_text = Text.of(held_out, words) if held_out else None
+        if text is None or size < LEAST_SHARE * settings["corpus"]["tokens"]:
+            cause = "Too little of the text fits in memory" if rationed else "Counts hold no text"
+            notify(f"{cause}, so the model adapts by its caches alone.")
+            sample, size = Text(np.zeros(0, np.int32), np.zeros(1, np.int64)), 0
+            if rationed or memory.map_of(trie.levels[-1].records):
+                dev_text = None  # Reading it with the whole n-gram would page all of that in.
+        else:
+            text = spread_sample(text, size)
+            sample = Text(text.tokens, text.document_starts)
+            if rationed:
+                notify(f"To fit in memory, the adaptive parts learn from {size:,} tokens.")
+        if size < settings["corpus"]["tokens"]:
+            settings["adaptive_sample"] = size
         with memory.whole_room():
             if dev_text and rationed:
-                trie = estimate(text.tokens)  # Reading with the whole n-gram would page it all in.
-            adapter = fit_adapter(whole, words.words, trie, estimate, dev_text, self.seed, budget)
+                trie = estimate(sample.tokens)
+            adapter = fit_adapter(sample, words.words, trie, estimate, dev_text, self.seed, budget)
         return replace(parts, settings=settings, adapter=adapter)

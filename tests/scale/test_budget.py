@@ -175,5 +175,7 @@ def test_adaptive_training_keeps_the_whole_ngram(caplog, monkeypatch):
     model = burstlm.train(documents, memory="300M", **how)
     assert 60_000 < given[0] <= model.info()["adaptive_sample"] < static.info()["corpus"]["tokens"]
     np.testing.assert_equal(model.parts.trie.sections(), static.parts.trie.sections())
-    assert burstlm.train(documents, memory="200M", **how).info()["adaptive"] and len(given) == 1
-    assert "caches alone" in caplog.text
+    assert "caches alone" not in caplog.text
+    burstlm.train(documents, memory="200M", **how)
+    burstlm.train(documents[:100], counts=burstlm.count(documents, **how))
+    assert given[1:] == [0, 0] and caplog.text.count("caches alone") == 2

@@ -5,6 +5,10 @@ from dataclasses import replace
 from burstlm.adapt.fitting import DEFAULT_BUDGET, LEAST_CORPUS, Budget
 from burstlm.base import threads
 
+LEAST_SHARE = 0.1
+"""Of the n-gram's text. A gate that learns beside a far weaker n-gram trusts the real one too
+little, and does worse than caches alone."""
+
 # Bytes at the peak of fitting, as measured and then rounded up.
 _FIXED = 100 << 20
 _PER_WORD = 400
