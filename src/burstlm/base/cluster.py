@@ -3,6 +3,7 @@
 import logging
 import pickle
 import secrets
+import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -126,13 +127,15 @@ def connected(
         stack.callback(_remove, folder)
         (folder / _MARKER).write_bytes(b"")
         client = scheduler
-        if scheduler == "local":
+        if local := scheduler == "local":
             size = size or system.available_memory() * 4 // 5
             count = max(min(threads.thread_count(), size // _LEAST_PER_WORKER), 1)
             limit = max(size // count, memory.LEAST_BUDGET)
             scheduler = stack.enter_context(_local_cluster(distributed, count))
         if not isinstance(client, distributed.Client):
             client = stack.enter_context(_client(distributed, scheduler))
+        if local:
+            client.run(_leave_ctrl_c_to_the_client)
         if not client.nthreads():
             notify("The scheduler has no workers yet. Waiting for some.")
         yield Cluster(client, _Terms(limit, temp_dir and absolute(temp_dir), location(folder)))
@@ -158,6 +161,10 @@ def _local_cluster(distributed: Any, workers: int) -> Iterator[Any]:
         ) as cluster,
     ):
         yield cluster
+
+
+def _leave_ctrl_c_to_the_client() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _client(distributed: Any, scheduler: Any) -> Any:
