@@ -46,7 +46,9 @@ def count_parts(
     frequency = normalised(weights)
     common = np.where(once[text.tokens], UNKNOWN, text.tokens)
     common_counts = np.bincount(common, minlength=size)
-    clusterings = list(layout.clusterings.values())
+    clusterings = [
+        replace(each, classes=min(each.classes, size)) for each in layout.clusterings.values()
+    ]
     pairs = {gap: count_pairs(common, size, gap) for gap in {each.distance for each in clusterings}}
 
     def classes_of(index: int) -> Array:
@@ -60,7 +62,9 @@ def count_parts(
     ]
     chunks = chunk_starts(text.document_starts, _BURST_CHUNK)
     burstiness = smoothed_burstiness(*document_frequencies(text.tokens, chunks, size))
-    lexicon = make_lexicon(frequency, burstiness, np.array(views))
+    # One gate embeds the classes of every fold's model, so their number cannot depend on the text.
+    class_counts = [0, *(FIRST_WORD + each.classes for each in clusterings)]
+    lexicon = make_lexicon(frequency, burstiness, np.array(views), class_counts)
     library = build_library(*text, size, layout.chunk_size)
     adapter = _assemble(layout, lexicon, library, find_topics(*text, size, seed), seed)
     if earlier:
@@ -72,7 +76,7 @@ def parts_without_corpus(layout: Layout, trie: Trie, stems: Indexes) -> Adapter:
     """Caches alone, with new networks. Frequencies are the model's own unigrams."""
     frequency = unigram_probabilities(trie)
     burstiness = np.full(len(stems), _USUAL_BURSTINESS, np.float32)
-    lexicon = make_lexicon(frequency, burstiness, variant_classes(stems, frequency)[None])
+    lexicon = make_lexicon(frequency, burstiness, variant_classes(stems, frequency)[None], [0])
     return _assemble(layout, lexicon, empty_library(), no_topics(), 0)
 
 

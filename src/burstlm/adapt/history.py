@@ -79,7 +79,8 @@ def decay(scale: float, exponent: float) -> Floats:
 
 def start_caches(patterns: Ids, lexicon: Packed[Lexicon], room: int, words: int) -> Packed[Caches]:
     count = len(patterns)
-    matches = start_matches(lexicon.address, patterns[:, OUTPUT], _MOST_MATCHES, words)
+    symbols = max(words, np.diff(lexicon.record.class_starts).max())
+    matches = start_matches(lexicon.address, patterns[:, OUTPUT], _MOST_MATCHES, symbols)
     chains = np.zeros((count, _BUCKETS), np.int32), np.zeros((count, room + 1), np.int32)
     keys = np.zeros((count, room + 1), np.int64)
     record = Caches(lexicon.address, matches.address, patterns, decay(*_MATCH_DECAY), *chains, keys)

@@ -34,8 +34,11 @@ class Lexicon(NamedTuple):
 open_lexicon = opener(Lexicon)
 
 
-def make_lexicon(frequency: Floats, burstiness: Floats, classes: Array) -> Lexicon:
-    masses = [np.bincount(row, frequency) for row in classes]
+def make_lexicon(
+    frequency: Floats, burstiness: Floats, classes: Array, sizes: Sequence[int]
+) -> Lexicon:
+    """Each view has room for as many classes as `sizes` says, even if some are empty."""
+    masses = [np.bincount(row, frequency, size) for row, size in zip(classes, sizes, strict=True)]
     scales = (1 / np.maximum(np.concatenate(masses), 1e-30)).astype(np.float32)
     return Lexicon(frequency, burstiness, classes, starts_of(np.array([*map(len, masses)])), scales)
 
