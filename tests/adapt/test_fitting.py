@@ -9,9 +9,14 @@ from adapt.bursty import built_in, documents, fitted
 from pytest import approx
 
 import burstlm
+from burstlm.adapt.checks import check_adapter
+from burstlm.adapt.copies import without_copies
+from burstlm.adapt.counting import count_parts
 from burstlm.adapt.fitting import LEAST_CORPUS
+from burstlm.adapt.layout import WITH_CORPUS
 from burstlm.adapt.texts import Text
 from burstlm.model import Model
+from burstlm.text.markers import END
 
 TEST = documents(9, 12)
 SO_FAR = "the t3w1 v2 n7x\na t3w2 v1 n7x\nthe t3w0 v5"
@@ -50,6 +55,30 @@ def test_a_corpus_with_no_document_marks_and_a_dev_text():
 def test_a_tiny_corpus_is_no_worse_than_static(count, sentences):
     model = burstlm.train(documents(0, count, sentences), tokens="whitespace")
     assert model.evaluate(TEST).perplexity < model.evaluate(TEST, static=True).perplexity
+
+
+def test_a_corpus_of_copies_still_expects_new_text():
+    corpus = documents(0, 20) * 17
+    model = burstlm.train(corpus, 3, tokens="whitespace")
+    assert model.info()["corpus"]["tokens"] >= LEAST_CORPUS
+    assert gain(model) < 1
+
+
+def test_thinning_copies_keeps_natural_repeats_and_documents():
+    tokens = [5, END, 6, 7, END, 5, END, 8, 9, END]
+    once = Text(np.array(tokens, np.int32), np.array([0, 5, 10]))
+    assert without_copies(once) is once
+    thinned = without_copies(Text(np.tile(once.tokens, 3), np.arange(0, 31, 5)))
+    assert (thinned.tokens.tolist(), thinned.document_starts.tolist()) == (tokens, [0, 5, 10])
+
+
+def test_one_gate_suits_folds_that_have_different_words_of_a_small_vocabulary():
+    stems, adapter = np.arange(30), None
+    for words in (10, 30):
+        tokens = np.random.default_rng(0).integers(END, words, 2000, np.int32)
+        adapter = count_parts(WITH_CORPUS, Text(tokens, np.array([0, 2000])), stems, 0, adapter)
+    check_adapter(adapter, len(stems))
+    assert adapter.plan.embedded[:, 2].tolist() == list(range(0, len(adapter.gate.side), 33))
 
 
 @pytest.mark.parametrize("order", [1, 2, 9])

@@ -11,6 +11,7 @@ import numpy as np
 
 from burstlm.adapt.adapter import Adapter
 from burstlm.adapt.builtin import builtin_adapter
+from burstlm.adapt.copies import without_copies
 from burstlm.adapt.counting import count_parts
 from burstlm.adapt.layout import WITH_CORPUS, Layout
 from burstlm.adapt.learning import Schedule, fit_boost, fit_gate
@@ -65,6 +66,8 @@ def fit_adapter(
             f"An adaptive model can have {MOST_WORDS:,} words, and this has {len(words):,}. "
             "Use --vocabulary-size or --static."
         )
+    if len(text.tokens) >= LEAST_CORPUS:
+        text = without_copies(text)
     if len(text.tokens) < LEAST_CORPUS:
         adapter = builtin_adapter(trie, words)
         return tune_adapter(AdaptiveModel(trie, adapter), dev, seed, budget) if dev else adapter
