@@ -58,6 +58,12 @@ def test_legacy_encoding_is_named_not_guessed(saved):
     assert lines(path, encoding="cp1252") == ["a", "café"]
 
 
+def test_an_encoding_for_other_files_does_not_garble_utf8(saved):
+    with pytest.raises(BurstlmError, match=r"b\.txt is UTF-8"):
+        lines(saved("b.txt", "café".encode()), encoding="cp1252")
+    assert lines(saved("c.txt", b"cafe"), encoding="cp1252") == ["cafe"]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

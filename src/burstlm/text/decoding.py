@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import Any
 
@@ -111,6 +111,7 @@ def decoded(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
     encoding = codecs.lookup(marked_encoding(head) or encoding or "utf-8").name
     chunks = chain([head], chunks)
     if encoding != "utf-8":
+        _refuse_utf8(head, name, encoding)
         chunks = _recoded(chunks, name, encoding)
     lines = 0
     for block in _whole_lines(chunks, name):
@@ -138,6 +139,17 @@ def _refuse_wide_or_shifted(block: bytes, name: str, lines: int) -> None:
         return
     line = lines + count_lines(block[:place]) + 1
     raise BurstlmError(f"{name}, line {line}: there is {cause}. {remedy}.")
+
+
+def _refuse_utf8(head: bytes, name: str, encoding: str) -> None:
+    """An encoding given for a folder's old files would garble its new ones, with no error."""
+    if not head.isascii() and b"\0" not in head:
+        with suppress(UnicodeDecodeError):
+            if not codecs.utf_8_decode(head)[0].isascii():
+                raise BurstlmError(
+                    f"{name} is UTF-8, which {encoding} would garble. Drop --encoding, and save "
+                    "any files that need it as UTF-8."
+                )
 
 
 def _recoded(chunks: Iterator[bytes], name: str, encoding: str) -> Iterator[bytes]:
