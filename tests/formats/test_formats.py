@@ -40,7 +40,10 @@ def test_a_stored_file_gives_the_answers_that_it_gave(stored, tmp_path):
     path = tmp_path / stored.stem
     path.write_bytes(lzma.decompress(stored.read_bytes()))
     expected = json.loads(stored.with_name("answers.json").read_text(encoding="utf-8"))
-    assert answers(path) == pytest.approx(expected[stored.stem], rel=1e-3)
+    assert answers(path) == [
+        pytest.approx(each, rel=1e-3) if isinstance(each, float) else each
+        for each in expected[stored.stem]
+    ]
 
 
 def test_the_current_version_has_its_folder():
