@@ -52,7 +52,7 @@ class Database:
         with self._explaining():
             self.connection = sqlite3.connect(
                 ":memory:" if self.path is None else self.path.absolute(),
-                _PATIENCE,
+                timeout=_PATIENCE,
                 isolation_level=None,
                 check_same_thread=False,
             )
