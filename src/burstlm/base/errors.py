@@ -1,6 +1,7 @@
 """The one exception that users meet."""
 
 import importlib
+import sys
 from types import ModuleType
 
 
@@ -13,9 +14,10 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        # This Python's own pip finds burstlm installed, and so fetches the extra alone.
         raise BurstlmError(
             f"{purpose} needs {module.partition('.')[0]}. "
-            f'In the burstlm folder, run: pip install ".[{extra}]"'
+            f'Run: {sys.executable} -m pip install "burstlm[{extra}]"'
         ) from error
 
 
