@@ -63,6 +63,9 @@ def test_without_a_profile_no_file_is_made(spaced, tmp_path, monkeypatch):
         "zq7plum!X9",
         "hunter2",
         "h3ll0",
+        "Bob99",
+        "correct-horse-battery-staple",
+        "JBSW Y3DP EHPK 3PXP",
         "Summer2024!",
         "p@ssword",
         "pa$$word",
@@ -96,6 +99,14 @@ def test_secrets_are_not_stored(path, secret):
         "Password: swordfish",
         "the password for the bank is swordfish.",
         "the passphrase is correct horse swordfish staple",
+        "My password’s swordfish",
+        "I changed my password to purple swordfish",
+        "Wifi password\r\n  swordfish",
+        "What is the password?\nswordfish",
+        'use {"db_password": "swordfish"}',
+        "mot de passe\u00a0: swordfish",
+        "swordfish is my new password",
+        "my PIN is two swordfish",
     ],
 )
 def test_announced_secrets_are_not_stored(path, text):
@@ -116,13 +127,19 @@ def test_ordinary_words_are_stored(word):
         assert word in [each.word for each in profile.words()]
 
 
+def test_a_secret_takes_no_more_than_its_line():
+    with Profile() as profile:
+        profile.learn("I forgot my password.\nnever mind")
+        assert len(profile.words()) == 6
+
+
 def test_a_forgotten_word_leaves_no_trace(model, path):
     rng = random.Random(0)
     with Predictor(model, path) as predictor:
         predictor.learn(" ".join(made_up(rng, 3000)))
         before = [predictor.suggest(text, 20) for text in ("", "pl", "I want ")]
         for _ in range(3):
-            predictor.learn("plumbago\nPlumbago's\nPLUMBAGO-blue")
+            predictor.learn("plumbago\nPlumbago's\nplumbago'll\nPLUMBAGO-blue")
         predictor.profile.abbreviate("pb", "my Plumbago plant")
         assert predictor.suggest("plum")[0][::2][:2] == ("plumbago", "profile")
         assert predictor.forget("Plumbago") and not predictor.forget("plumbago")

@@ -71,8 +71,9 @@ class Profile:
         That takes in a block on it, possessives and compounds of it, and abbreviations with it.
         """
         word = _one_word(word, "forget")
-        # In "don't", "don" is not a word of its own, but "ana" is in "ana's" and "d'ana".
-        has_it = regex.compile(rf"(?<![^\W_]){regex.escape(word)}(?![^\W_]|'(?!s\b)\w)").search
+        # In "don't", "don" is not a word of its own, but "ana" is in "ana's", "ana'll" and "d'ana".
+        goes_on = r"[^\W_]|'(?!(?:s|d|ll|re|ve)\b)\w"
+        has_it = regex.compile(rf"(?<![^\W_]){regex.escape(word)}(?!{goes_on})").search
         with self.database.writing() as tables:
             near = tables.execute("SELECT id, word FROM words WHERE instr(word, ?)", [word])
             ids = [word_id for word_id, stored in near.fetchall() if has_it(stored)]

@@ -5,20 +5,23 @@ import regex
 HIDDEN = "<unk>"
 
 _KEY_BLOCK = regex.compile(r"-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|\Z)", regex.DOTALL)
-# After these, the rest of the line may be a phrase.
+# People announce a secret in too many ways to list, and it may be a phrase, so the next 30 words of
+# the line all go. After a heading such as "Password:", those of the next line do.
 _ANNOUNCED = regex.compile(
-    r"""(?ix) \b
-    (?: (?: pass[ ]?phrase | (?:seed|recovery)[ ](?:phrase|words) ) [ ]* (?: [:=] | \bis\b ) \K .+
-    | (?: pass[ ]?(?:word|code) | passwd | pwd | pw | passwort | kennwort | contraseña | senha
-        | mot[ ]de[ ]passe | пароль | wachtwoord | api[ _-]?key | wi-?fi[ ](?:key|code) )
-      (?: (?:[ ](?:for|to|of|on)(?:[ ]\w+){1,3}?)? [ ](?:is|was|ist|est|es)\b :? | 's\b | [ ]*[:=] )
-      \s* \K \S+
-    | \b (?: pin | secret | token ) [ ]* [:=] \s* \K \S+
-    )"""
+    r"""(?ix) (?<!\p{L})
+    (?: (?: pass[\h_-]?(?:word|code|phrase)s? | passwd | pwd | pw | passwort | kennwort | contraseña
+          | senha | mot\hde\hpasse | пароль | wachtwoord | api[\h_-]?key | wi-?fi\h(?:key|code)
+          | (?:seed|recovery|memorable)\h(?:phrase|words?) ) \b
+      | (?: pin(?:\hnumber)? | code ) \h+ is \b
+      | (?: pin | code | pass | secret | token ) (?= ["'\h]* [:=] )
+    ) \K (?: (?:\h+is)? [\h:=?]* \R \s* )? [^\w\n]* \w \S* (?: \h+ \S+ ){0,29}"""
 )
-# Accounts and licences in groups: GB82 WEST 1234 5698 7654 32, 4111 1111 1111 1111.
+_NAMED_AFTER = regex.compile(r"(?i)(?<!\S)\S+(?= is (?:my|our|the) (?:\w+ )?pass(?:word|code)\b)")
+# Accounts, cards and keys in groups: GB82 WEST 1234 5698 76, 4111 1111 1111 1111, JBSW Y3DP EHPK.
 _GROUPS = regex.compile(
-    r"\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3}\b)?|\b\d{4}(?:[ -]?\d){8,15}\b"
+    r"""(?x) \b [A-Z]{2}\d\d (?:[ ][A-Z\d]{4}){2,7} (?:[ ][A-Z\d]{1,3}\b)?
+    | \b \d{4} (?:[ -]?\d){8,15} \b
+    | \b (?=[A-Z ]{0,18}\d) [A-Z\d]{4} (?:[ ][A-Z\d]{4}){3,} \b"""
 )
 _PIECE = regex.compile(r"(?<!\S)(?!\p{Lu}?\p{Ll}{0,23}[.,]?(?!\S))\S+")
 _EDGES = "\"'“”‘’«»()[]{}<>.,;:!?*_…¿¡"
@@ -29,12 +32,12 @@ _DIGIT = regex.compile(r"\d")
 # 1990s, 250ml, COVID-19, 20-year-old.
 _HARMLESS_PART = regex.compile(r"[\p{L}\p{M}'’]+|\d{1,2}|\d{1,4}'?\p{Ll}{1,2}")
 _TIME = regex.compile(r"(?i)\d\d?[:.]\d\d[ap]\.?m")
-_DIGIT_IN_WORD = regex.compile(r"\p{L}\d+(?!s$)\p{L}")
+_DIGIT_IN_WORD = regex.compile(r"\p{L}\d+(?!s$)\p{L}|\p{L}{3}\d")
 _PLAIN_ADDRESS = regex.compile(r"https?://[\w.-]+((?:/[\w.-]*)*)(?!\S)")
 _HUMP = regex.compile(r"\p{Ll}\p{Lu}")
 _RANDOM = regex.compile(
-    r"""(?x) [A-Z]{20} | [A-Za-z]{41} | (?i:[b-df-hj-np-tv-xz]{9})
-    | \b [A-Z]{4,6} (?:-[A-Z]{4,6}){2} | \b [a-z]{4} (?:-[a-z]{4}){3} \b
+    r"""(?x) [A-Z]{20} | [A-Za-z]{41} | [a-f]{12} | (?i:[b-df-hj-np-tv-xz]{9})
+    | \b [A-Z]{4,6} (?:-[A-Z]{4,6}){2} | \b \p{L}{4,} (?:[-.]\p{L}{4,}){3}
     | [a-z][A-Z]{2,}[a-z]{2}"""
 )
 _SHORTEST_SECRET, _SHORTEST_MIXED = 6, 4
@@ -42,7 +45,7 @@ _SHORTEST_SECRET, _SHORTEST_MIXED = 6, 4
 
 def without_secrets(text: str) -> str:
     """The text with HIDDEN in place of each secret."""
-    for pattern in (_KEY_BLOCK, _ANNOUNCED, _GROUPS):
+    for pattern in (_KEY_BLOCK, _NAMED_AFTER, _ANNOUNCED, _GROUPS):
         text = pattern.sub(f" {HIDDEN} ", text)
     return _PIECE.sub(lambda piece: HIDDEN if looks_secret(piece[0]) else piece[0], text)
 
