@@ -45,3 +45,44 @@ def test_a_name_once_used_comes_back(predictor):
 
 def test_the_command_needs_no_model(cli):
     assert "go" in cli("predict", "I want to ").out.split()
+    assert "shit" not in cli("predict", "sh").out.split()
+    assert "shit" in cli("predict", "sh", "--all-words").out.split()
+
+
+def test_no_withheld_word_is_offered_unasked(predictor):
+    withheld = predictor.language.lexicon.withheld
+    assert {"shit", "wanker", "u.'s"} < withheld
+    for word in withheld:
+        for text in word[:2], word[:-1], f"a {word[:-1].title()}", word + "q":
+            assert withheld.isdisjoint(map(str.lower, words(predictor, text))), text
+    assert "shit" not in [each.word for each in predictor.keypad("7448", k=20)]
+    assert "shit" not in predictor.keypad_sentence("64 7448") + predictor.correct("oh shiit")
+
+
+@pytest.mark.parametrize("word", ["shit", "wanker"])  # Of the model, and of the word list.
+def test_a_withheld_word_is_offered_once_the_person_has_used_it(word):
+    typed, predictor = f"what a {word[:-1]}", burstlm.Predictor()
+    assert predictor.correct(f"what a {word}") == f"what a {word}"
+    assert word in words(predictor, f"Oh {word}! {typed}")
+    assert word not in words(predictor, typed)
+    predictor.learn(word)
+    assert word in words(predictor, typed)
+    predictor.block(word)
+    assert word not in words(predictor, f"Oh {word}! {typed}")
+    predictor.forget(word)
+    assert word not in words(predictor, typed)
+    assert word in words(burstlm.Predictor(all_words=True), typed)
+
+
+def test_a_name_is_not_taken_for_a_slip_of_a_word_that_is_never_offered(predictor):
+    assert "Shitu" in words(predictor, "I met Shitu. I like Shit")
+
+
+def test_an_address_is_not_taken_for_a_slip(predictor):
+    assert words(predictor, "ann@exa") == []
+
+
+@pytest.mark.parametrize("emoji", ["😀", "❤️", "👍🏽"])
+def test_a_word_after_an_emoji_gets_a_space(predictor, emoji):
+    best = predictor.suggest(text := f"Hi {emoji}")[0]
+    assert best.apply(text) == f"{text} {best.word} "

@@ -10,7 +10,7 @@ from burstlm.base.errors import BurstlmError
 from burstlm.cli import text_options as options
 from burstlm.cli.model_options import OtherTokens, numbers
 from burstlm.cli.output import AsJson, print_json, print_report, print_table
-from burstlm.cli.predict import ProfileOption, SkipPassed, WordsOption, open_predictor
+from burstlm.cli.predict import AllWords, ProfileOption, SkipPassed, WordsOption, open_predictor
 
 
 def _convention(description: str) -> Any:
@@ -59,6 +59,7 @@ def keystrokes(
         _convention("completion shows no list until a word's first letter is typed."),
     ] = "prediction",
     skip_passed: SkipPassed = False,
+    all_words: AllWords = False,
     baseline: Annotated[bool, typer.Option(help="Also run Trnka's simple predictor.")] = True,
     profile: ProfileOption = None,
     words: WordsOption = None,
@@ -76,8 +77,8 @@ def keystrokes(
     sizes = range(1, 11) if windows is None else numbers(windows, "--windows")
     if not all(float(size).is_integer() for size in sizes):
         raise BurstlmError(f"--windows is {windows!r}. Give whole numbers between commas.")
-    bundled = str(model) == "default" and not model.exists()
-    with open_predictor(None if bundled else model, profile, words, tokens) as predictor:
+    path = None if str(model) == "default" and not model.exists() else model
+    with open_predictor(path, profile, words, tokens, all_words) as predictor:
         result = burstlm.keystrokes(
             predictor,
             text,

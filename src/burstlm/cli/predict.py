@@ -32,6 +32,9 @@ WordsOption = Annotated[
 SkipPassed = Annotated[
     bool, typer.Option("--skip-passed", help="Do not offer a word again once it is passed over.")
 ]
+AllWords = Annotated[
+    bool, typer.Option("--all-words", help="Offer obscenities too, before they have been used.")
+]
 
 
 @contextmanager
@@ -40,13 +43,14 @@ def open_predictor(
     profile: Path | None = None,
     words: Path | None = None,
     tokens: "Kind | None" = None,
+    all_words: bool = False,
 ) -> Iterator["Predictor"]:
     """Without a model, the bundled English."""
     from burstlm.predict.language import ENGLISH
 
     language = burstlm.Language.load(model or ENGLISH, words=words, tokens=tokens)
     with existing_profile(profile) if profile else nullcontext() as opened:
-        yield burstlm.Predictor(language, opened)
+        yield burstlm.Predictor(language, opened, all_words=all_words)
 
 
 def predict(
@@ -66,6 +70,7 @@ def predict(
         bool, typer.Option("--characters", help="Give every next character's probability.")
     ] = False,
     skip_passed: SkipPassed = False,
+    all_words: AllWords = False,
     profile: ProfileOption = None,
     words: WordsOption = None,
     tokens: OtherTokens = None,
@@ -74,7 +79,7 @@ def predict(
     """Suggest the next word, or complete the last one if no space follows it."""
     if phrases and characters:
         raise BurstlmError("Give --phrases or --characters, not both.")
-    with open_predictor(model, profile, words, tokens) as predictor:
+    with open_predictor(model, profile, words, tokens, all_words) as predictor:
         if characters:
             _print_distribution(predictor.next_characters(text), as_json)
             return

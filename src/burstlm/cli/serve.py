@@ -13,7 +13,7 @@ from burstlm.base.errors import import_extra
 from burstlm.base.messages import notify, progress
 from burstlm.cli.decoding import LanguageOption
 from burstlm.cli.model_options import OtherTokens
-from burstlm.cli.predict import WordsOption
+from burstlm.cli.predict import AllWords, WordsOption
 
 _HTTP = "HTTP"
 
@@ -35,6 +35,7 @@ def serve(
         int, typer.Option(help="How many typists' work to keep between key presses.", min=1)
     ] = 64,
     words: WordsOption = None,
+    all_words: AllWords = False,
     host: Annotated[
         str, typer.Option(help="The address to listen on.", rich_help_panel=_HTTP)
     ] = "127.0.0.1",
@@ -69,6 +70,7 @@ def serve(
             hosts = [host, *(allow_host or [])] if host else allow_host or []
             access = listening.access_for(bool(profile) or not local, hosts, allow_origin or [])
         language = burstlm.Language.load(model or ENGLISH, words=words, tokens=tokens)
+        language = language.with_all_words() if all_words else language
         if profile and not profile.exists():
             notify(f"Starting a new profile in {profile}.")
         opened = stack.enter_context(burstlm.Profile(profile)) if profile else None

@@ -97,6 +97,7 @@ def keystrokes(
             "model": predictor.model.checksum,
             **asdict(rules),
             "skip_passed": skip_passed,
+            "withheld_words": len(predictor.language.lexicon.withheld),
             "profile_words": sum(word.uses for word in predictor.profile.words()),
             "documents": len(documents),
             "version": __version__,
@@ -158,7 +159,7 @@ def _lists_of(predictor: Predictor, skip_passed: bool) -> Suggest:
 
 def _known_words(predictor: Predictor) -> set[str]:
     language, profile = predictor.language, predictor.profile
-    known = {*language.lexicon.numbers, *language.word_list.index.words}
+    known = {*language.lexicon.numbers, *language.word_list.index.words} - language.lexicon.withheld
     return known.union(lowered(each.word) for each in profile.words()).difference(profile.blocked())
 
 

@@ -36,7 +36,12 @@ class Candidates:
         self._first_of_document = lexicon.size + len(personal.new_words)
         self.document_slots = np.empty(0, np.int32)
         """Of each of the document's new words."""
-        self.blocked = [slot for slot in map(personal.slot_of, personal.blocked) if slot]
+        self._blocked_words = personal.blocked - personal.withheld
+        self.blocked = [slot for slot in map(personal.slot_of, self._blocked_words) if slot]
+        self.withheld = np.fromiter(
+            filter(None, map(personal.slot_of, personal.withheld)), np.int32
+        )
+        """Slots that are offered only if the document has their word."""
         self._meant: dict[int, int | None] = {}
 
     def __len__(self) -> int:
@@ -46,7 +51,7 @@ class Candidates:
         """Give slots to the words that the document has gained."""
         if new := self.document_words.words[len(self.document_slots) :]:
             slots = [self._personal.slot_of(w) or slot for slot, w in enumerate(new, len(self))]
-            blocked = self._personal.blocked
+            blocked = self._blocked_words
             self.blocked += [slot for slot, w in zip(slots, new, strict=True) if w in blocked]
             self.document_slots = np.concatenate([self.document_slots, slots], dtype=np.int32)
 

@@ -44,6 +44,8 @@ class Forecast:
         self._by_word = np.empty(len(candidates), np.float32)
         merging = (lexicon.others, lexicon.others_numbers, candidates.document_slots)
         _merge_variants(self.by_token, lexicon.size, *merging, self._by_word)
+        if len(candidates.withheld):
+            _withhold(candidates.withheld, document.numbers, lexicon.size, self._by_word)
         self.opening = document.at_opening()
         unknown = self.by_token.item(UNKNOWN)
         sentence = document.sentence(ORDER - 1) if len(personal.counts) else ()
@@ -94,7 +96,8 @@ class Forecast:
             for (slot, _), code in zip(found, best.tolist(), strict=False):
                 self.sources[slot] = SOURCES[code]
                 suspect = code >= USED_ONCE and slot not in held_down
-                if suspect and (meant := self.candidates.probably_meant(slot)):
+                meant = self.candidates.probably_meant(slot) if suspect else None
+                if meant and scores[meant]:  # Not a word that is never offered.
                     typos[slot] = meant
             if not typos:
                 return found
@@ -130,3 +133,15 @@ def _merge_variants(
         by_word[token] = 0
     for place, probability in enumerate(by_token[size:]):
         by_word[new_slots[place]] = probability
+
+
+@kernel
+def _withhold(slots: Ids, used: Ids, size: int, by_word: Floats) -> None:
+    """Take the probability of each slot whose word is not `used`. Its sign marks it meanwhile."""
+    for slot in slots:
+        by_word[slot] = -by_word[slot]
+    for number in used:
+        if 0 <= number < size:
+            by_word[number] = abs(by_word[number])
+    for slot in slots:
+        by_word[slot] = max(by_word[slot], 0)

@@ -1,5 +1,6 @@
 """What all typists of one language share: a model, proper capitals and a word list."""
 
+import copy
 import re
 import threading
 from collections.abc import Iterable
@@ -43,10 +44,13 @@ class Language:
 
     `spellings` are words with their proper capitals, for a model that lacks them. Where two differ
     only in case, the first is the usual one. `words` is the last-resort list, commonest first.
+    `withheld` words, such as obscenities, are not offered until the person has used them.
     Each is a file with a word a line, or the words themselves.
     """
 
-    def __init__(self, model: Model, spellings: Words = (), words: Words = ()) -> None:
+    def __init__(
+        self, model: Model, spellings: Words = (), words: Words = (), withheld: Words = ()
+    ) -> None:
         if model.tokenizer.kind == "chars":
             raise BurstlmError(
                 "This is a model of characters, and suggesting words needs a model of words. "
@@ -54,7 +58,7 @@ class Language:
             )
         self.model = model
         self.next_word = NextWord(model.parts.trie)
-        self.lexicon = Lexicon(model, _read_words(spellings))
+        self.lexicon = Lexicon(model, _read_words(spellings), _read_words(withheld))
         self.word_list = WordList(_read_words(words), self.lexicon)
         # These kernels are first needed in the middle of typing, which must not wait for them.
         index, scores, typed = self.lexicon.index.address, self.lexicon.frequencies, Typed.of("a")
@@ -65,25 +69,33 @@ class Language:
     def speller(self) -> Speller:
         return Speller(self.lexicon.index)
 
+    def with_all_words(self) -> "Language":
+        """The same, in the same memory, with no word withheld."""
+        other = copy.copy(self)
+        other.lexicon = copy.copy(self.lexicon)
+        other.lexicon.withheld = frozenset()
+        return other
+
     @classmethod
     def load(
         cls, path: PathLike, *, words: Words | None = None, tokens: Kind | None = None
     ) -> "Language":
-        """A model file, or a folder of `model.blm` and any `spellings.txt` and `words.txt`.
+        """A model file, or a folder of `model.blm` and any of the three lists.
 
-        The lists may be compressed. `words` takes the place of the folder's.
+        Those are `spellings.txt`, `words.txt` and `withheld.txt`, and may be compressed. `words`
+        takes the place of the folder's.
         """
         folder = Path(path)
         if not folder.is_dir():
             return cls(load(path, tokens), (), words or ())
         if not (folder / "model.blm").is_file():
             raise BurstlmError(f"{path} is a folder with no model.blm in it. Check the path.")
-        spellings, listed = (
-            min(folder.glob(f"{name}.txt*"), default=()) for name in ("spellings", "words")
+        spellings, listed, withheld = (
+            min(folder.glob(f"{name}.txt*"), default=())
+            for name in ("spellings", "words", "withheld")
         )
-        return cls(
-            load(folder / "model.blm", tokens), spellings, listed if words is None else words
-        )
+        model = load(folder / "model.blm", tokens)
+        return cls(model, spellings, listed if words is None else words, withheld)
 
 
 def language_of(source: Language | Model | PathLike | None) -> Language:

@@ -32,8 +32,12 @@ _LARGE_VOCABULARY = 10_000
 class Lexicon:
     """Threads can share it."""
 
-    def __init__(self, model: Model, spellings: Iterable[str] = ()) -> None:
+    def __init__(
+        self, model: Model, spellings: Iterable[str] = (), withheld: Iterable[str] = ()
+    ) -> None:
         trie = model.parts.trie
+        self.withheld = frozenset(map(lowered, withheld))
+        """Words that are not offered until the person has used them."""
         self.tokens = model.parts.vocabulary.words
         self.size = len(self.tokens)
         self.ids = dict(zip(self.tokens[FIRST_WORD:], range(FIRST_WORD, self.size), strict=True))

@@ -60,7 +60,10 @@ class Personal:
         self.profile = profile
         self._lexicon = lexicon
         self._version: object = None
-        self.blocked: frozenset[str] = frozenset()
+        self.withheld = lexicon.withheld
+        """The language's withheld words that the person has neither taught nor blocked."""
+        self.blocked = self.withheld
+        """Those, and the words that the person has blocked."""
         self.abbreviations: dict[str, str] = {}
         self._clear()
 
@@ -75,11 +78,13 @@ class Personal:
             changed = "SELECT id, word, count FROM words WHERE revision > ? ORDER BY id"
             rows = tables.execute(changed, [self._revision]).fetchall()
             spellings = spellings_since(tables, self._revision)
-            self.blocked = frozenset(self.profile.blocked())
+            blocked = self.profile.blocked()
             self.abbreviations = self.profile.abbreviations()
         if rows:
             self._take_in(*zip(*rows, strict=True))
         self.spellings |= {int(self._slots[word_id]): each for word_id, each in spellings.items()}
+        self.withheld = self._lexicon.withheld.difference(self._ids).difference(blocked)
+        self.blocked = self.withheld.union(blocked)
         self._version, self._revision = version, revision
         return True
 

@@ -32,6 +32,7 @@ class Predictor:
     `model` is a Model, a Language, or the path of either; None is the bundled English.
     `profile` is the path of the person's file, or an open Profile; with None, what is learned
     lasts only as long as this predictor. `abbreviations` add to the profile's, and are not stored.
+    `all_words` offers the language's withheld words, such as obscenities, before their first use.
 
     Every answer is a function of the model, the profile and the text given, which is the whole
     document before the cursor. Asking stores nothing. Predictors share a model and no text.
@@ -43,8 +44,10 @@ class Predictor:
         profile: Profile | PathLike | None = None,
         *,
         abbreviations: Mapping[str, str] | None = None,
+        all_words: bool = False,
     ) -> None:
-        self.language = language_of(model)
+        language = language_of(model)
+        self.language = language.with_all_words() if all_words else language
         self.model = self.language.model
         self._abbreviations = {
             lowered(short): long for short, long in (abbreviations or {}).items()

@@ -9,7 +9,7 @@ from burstlm.predict.casing import Style
 from burstlm.predict.folding import lowered
 from burstlm.predict.forecast import Forecast, Source
 from burstlm.predict.index import Typed, offer_matches
-from burstlm.predict.language import Language
+from burstlm.predict.language import Language, WordList
 from burstlm.predict.writing import needs_space
 
 _SHORTEST_MISTYPED = 3  # Nearly every word is one slip from a shorter prefix.
@@ -70,19 +70,13 @@ def suggestions(
     rest: list[tuple[str, float, Source]] = []
     if word_list.spellings:
         unknown = max(forecast.unknown, _LEAST_UNKNOWN)
-        unwanted = taken | forecast.personal.blocked if forecast.personal.blocked else taken
-        best, shares = empty_ranking(min(k + len(unwanted), len(word_list.shares)))
-        offer_matches(word_list.index.address, 0, word_list.shares, *typed, best, shares)
-        rest += [
-            (style.of(word_list.spellings[number]), unknown * share, "word list")
-            for number, share in ranked(best, shares)
-            if word_list.index.words[number] not in unwanted
-        ][: k - len(offered)]
+        listed = _listed(word_list, typed, k - len(offered), taken, forecast.personal.blocked)
+        rest += [(style.of(word), unknown * share, "word list") for word, share in listed]
     if not offered and not rest and (part := _LAST_PART.fullmatch(prefix)):
         return suggestions(forecast, language, part[1], (end - len(part[1]), end), k, passed)
     # Rare listed words must not crowd out "the" after "teh", so the last place is kept for a slip.
     room = max(k - len(offered) - len(rest), len(rest) > 1)
-    if room and len(typed.key) >= _SHORTEST_MISTYPED:
+    if room and len(typed.key) >= _SHORTEST_MISTYPED and "@" not in prefix:
         taken.update(lowered(word) for word, _, _ in rest)
         near = forecast.candidates.nearest(scores, typed, room + len(taken))
         for size in range(len(prefix) - 1, max(len(prefix) - _MOST_CUT, _SHORTEST_CUT) - 1, -1):
@@ -95,6 +89,25 @@ def suggestions(
         ceiling = offered[-1].probability if offered else 1.0
         offered.append(Suggestion(word, min(probability, ceiling), source, *span))
     return offered
+
+
+def _listed(
+    word_list: WordList, typed: Typed, count: int, taken: set[str], blocked: Collection[str]
+) -> list[tuple[str, float]]:
+    """The spellings and shares of the best matches in the word list."""
+    size = count + len(taken)
+    while True:
+        ranking = empty_ranking(min(size, len(word_list.shares)))
+        offer_matches(word_list.index.address, 0, word_list.shares, *typed, *ranking)
+        matches = ranked(*ranking)
+        wanted = [
+            (word_list.spellings[number], share)
+            for number, share in matches
+            if (word := word_list.index.words[number]) not in taken and word not in blocked
+        ]
+        if len(wanted) >= count or len(matches) < size:
+            return wanted[:count]
+        size *= 2
 
 
 def cuts_short(offered: Iterable[Suggestion], text: str) -> bool:

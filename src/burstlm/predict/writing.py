@@ -1,6 +1,7 @@
 """Text as people write it: its tokens, and what their capitals say about a word."""
 
 import re
+import unicodedata
 from enum import IntEnum
 
 from burstlm.text.decoding import utf8
@@ -56,8 +57,12 @@ def is_english_i(word: str) -> bool:
 
 
 def needs_space(text: str) -> bool:
-    """Whether the text ends in a mark that a word does not follow directly."""
-    return text[-1:] in _CLOSING or (text[-1:] == '"' and bool(text[-2:-1].strip()))
+    """Whether the text ends in a mark or an emoji that a word does not follow directly."""
+    last = text[-1:]
+    if last.isascii():
+        return last in _CLOSING or (last == '"' and bool(text[-2:-1].strip()))
+    # An emoji may end in a skin tone, which is a modifier symbol, or in a variation selector.
+    return last in _CLOSING or last == "\ufe0f" or unicodedata.category(last) in ("So", "Sk")
 
 
 def capitalised(word: str) -> str:
