@@ -70,6 +70,15 @@ def test_the_guide_to_bursty_words(cli, tmp_path, monkeypatch):
     assert Path("report.html").exists()
 
 
+def test_the_readme_shows_real_suggestions(cli):
+    page = (ROOT / "README.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\$ burstlm (.*)\n([^$`]*)", page, re.M)
+    assert examples
+    for command, shown in examples:
+        printed = cli(*shlex.split(command)).out
+        assert printed.split()[::3] == shown.split()[::3]
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
