@@ -103,6 +103,29 @@ def test_a_word_goes_in_at_the_cursor_even_after_emoji(page):
     holds(page, "a")
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "result"),
+    [
+        ("go to Lon", "don now", "go to London now"),
+        ("go to Lon", "now", "go to London now"),
+        ("go to Lon", ". Now", "go to London. Now"),
+    ],
+)
+def test_a_word_taken_in_the_middle_fits_what_follows(page, before, after, result):
+    page.locator("#text").fill(after)
+    page.keyboard.press("Home")
+    assert write(page, before)[0] == "London"
+    page.keyboard.press("F1")
+    holds(page, result)
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (740, 360)])
+def test_a_small_phone_shows_every_key_either_way_up(server, visit, width, height):
+    page = visit(server.page, viewport={"width": width, "height": height}, is_mobile=True)
+    for name in "Speak", "Learn & clear", "q", "Delete word":
+        expect(button(page, name)).to_be_in_viewport(ratio=1)
+
+
 def test_a_long_text_is_sent_only_in_part(page):
     text, sizes = "I want to go home. " * 15_000 + "I w", []
     page.on("request", lambda sent: sizes.append(len(sent.post_data)))

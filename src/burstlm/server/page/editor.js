@@ -3,6 +3,8 @@
 const CONTEXT = 1 << 16; // Far more than suggestions depend on.
 const MOST_STEPS = 200;
 const CLOSING = /^[.,;:!?)…]$/;
+const REST_OF_WORD = /^(?:['’]?[\p{L}\p{M}\p{N}])*/u;
+const LONGEST_WORD = 64;
 const NOT_KEYS = /Paste|Drop|Drag|Cut|Replacement/;
 const graphemes = new Intl.Segmenter();
 
@@ -72,7 +74,11 @@ export class Editor {
 
   /** Put a suggestion in the place of everything from `start` to the cursor. */
   take(start, insert) {
-    const end = this.selection[1];
+    let end = this.selection[1];
+    // After the cursor may be the end of this very word, or another word, which must stay.
+    const rest = this.text.slice(end, end + LONGEST_WORD).match(REST_OF_WORD)[0];
+    if (start < this.cursor && insert.trimEnd().endsWith(rest)) end += rest.length;
+    if (CLOSING.test(this.text[end] ?? "")) insert = insert.trimEnd();
     const spaced = insert.endsWith(" ");
     this.replace(start, end + (spaced && this.text[end] === " "), insert, { spaced });
   }
