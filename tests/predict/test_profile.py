@@ -296,6 +296,19 @@ def test_a_bad_export_changes_nothing(tmp_path, change):
         assert exported(profile, tmp_path) == content
 
 
+def test_an_edited_export_is_read_as_text_is(tmp_path):
+    with Profile() as profile:
+        profile.learn("ask Zoë")
+        content = exported(profile, tmp_path)
+        path = tmp_path / "edited.json"
+        path.write_text(json.dumps(content | {"spellings": [["Zoe\u0308", "capitals", 5]]}))
+        profile.import_profile(path)
+        assert profile.words("z") == [("Zoë", 2)]
+        path.write_text(json.dumps(content | {"ngrams": {"ask zoë": "2"}}))
+        with pytest.raises(BurstlmError, match='"ngrams" is missing or malformed'):
+            profile.import_profile(path)
+
+
 def test_importing_documents_undoes_hard_wraps(tmp_path):
     (tmp_path / "letter.txt").write_text(
         "Dear Ann, it has been a very long time since I last wrote to tell you how\r\n"

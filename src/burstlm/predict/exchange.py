@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike, atomic_write
 from burstlm.predict.counts import ORDER, START, Counts
 from burstlm.predict.database import OWNER_ONLY
-from burstlm.predict.folding import lowered
+from burstlm.predict.folding import composed, lowered
 from burstlm.predict.sensitive import looks_secret, may_be_stored
 from burstlm.predict.tables import LARGEST_COUNT, all_ngrams
 from burstlm.predict.writing import Case, is_word
@@ -62,38 +63,61 @@ def read_export(path: PathLike) -> Exported:
         raise BurstlmError(f"{path} is not an exported profile. {remedy}")
     if isinstance(version := content.get("version"), int) and version > _VERSION:
         raise BurstlmError(f"{path} is from a newer burstlm. Upgrade to import it.")
-    try:
-        blocked, pairs = content["blocked"], content["abbreviations"].items()
-        if not isinstance(blocked, list):
-            raise TypeError
-        return Exported(
-            _counts_in(content),
-            [utf8(word).decode() for word in blocked],
-            {utf8(short).decode(): utf8(expansion).decode() for short, expansion in pairs},
-        )
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise BurstlmError(
-            f"{path}: a part of this export is missing or malformed. Export the profile again."
-        ) from None
+    exported = Exported(Counts(), [], {})
+    for part, (add, form) in _PARTS.items():
+        try:
+            if not isinstance(content[part], type(form)):
+                raise TypeError
+            add(exported, content[part])
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise BurstlmError(
+                f'{path}: "{part}" is missing or malformed. Write it like {json.dumps(form)}, or '
+                "export the profile again."
+            ) from None
+    return exported
 
 
-def _counts_in(content: dict[str, Any]) -> Counts:
-    counts = Counts()
-    for word, count in content["words"].items():
+def _add_words(exported: Exported, words: dict[str, int]) -> None:
+    for word, count in words.items():
         if is_word(word) and word.split() == [word] and _is_harmless(word):
-            counts.words[lowered(word)] += _count(count)
-    for spelling, case, count in content["spellings"]:
-        if lowered(spelling) in counts.words and _is_harmless(spelling):
-            counts.spellings[lowered(spelling), spelling, Case[case.upper()]] += _count(count)
-    ids = {word: number for number, word in enumerate([MARKERS[BEGIN], *counts.words])}
+            exported.counts.words[lowered(word)] += _count(count)
+
+
+def _add_spellings(exported: Exported, spellings: list[tuple[str, str, int]]) -> None:
+    counts = exported.counts
+    for spelling, case, count in spellings:
+        if (word := lowered(spelling)) in counts.words and _is_harmless(spelling):
+            counts.spellings[word, composed(spelling), Case[case.upper()]] += _count(count)
+
+
+def _add_ngrams(exported: Exported, ngrams: dict[str, int]) -> None:
+    ids = {word: number for number, word in enumerate([MARKERS[BEGIN], *exported.counts.words])}
     by_length = defaultdict(list)
-    for ngram, count in content["ngrams"].items():
+    for ngram, count in ngrams.items():
         row = [ids.get(word) for word in lowered(ngram).split()]
         if None not in row and START not in row[1:] and 2 <= len(row) <= ORDER:
             by_length[len(row)].append([*row, _count(count)])
     for rows in map(np.array, by_length.values()):
-        counts.ngrams.append((rows[:, :-1], rows[:, -1]))
-    return counts
+        exported.counts.ngrams.append((rows[:, :-1], rows[:, -1]))
+
+
+def _add_blocked(exported: Exported, words: list[str]) -> None:
+    exported.blocked.extend(utf8(word).decode() for word in words)
+
+
+def _add_abbreviations(exported: Exported, expansions: dict[str, str]) -> None:
+    for short, expansion in expansions.items():
+        exported.abbreviations[utf8(short).decode()] = utf8(expansion).decode()
+
+
+# How each part is read, and an example of it.
+_PARTS: dict[str, tuple[Callable[[Exported, Any], None], object]] = {
+    "words": (_add_words, {"ann": 2}),
+    "spellings": (_add_spellings, [["Ann", "capitals", 2]]),
+    "ngrams": (_add_ngrams, {"call ann": 2}),
+    "blocked": (_add_blocked, ["wiht"]),
+    "abbreviations": (_add_abbreviations, {"brb": "be right back"}),
+}
 
 
 def _is_harmless(word: str) -> bool:

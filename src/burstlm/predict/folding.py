@@ -20,9 +20,12 @@ _PARTS = {
 
 def lowered(word: str) -> str:
     """What all the ways to capitalise a word have in common."""
-    if word.isascii():
-        return word.lower()
-    return unicodedata.normalize("NFC", word.lower()).replace("’", "'")
+    return word.lower() if word.isascii() else composed(word.lower())
+
+
+def composed(word: str) -> str:
+    """With accents and apostrophes as the tokenizer writes them."""
+    return unicodedata.normalize("NFC", word).replace("’", "'")
 
 
 def decomposed(word: str) -> str:
