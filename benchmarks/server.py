@@ -13,6 +13,7 @@ import burstlm
 from burstlm.predict.channels.layouts import layout_of
 
 Fields = dict[str, Any]
+_END = 65_536
 _TURN = 50  # The three take turns, so that a slow spell hits them alike.
 
 
@@ -27,6 +28,8 @@ def cases(messages: list[str], long: str) -> Iterator[tuple[str, str, list[Field
     for count in 10_000, 100_000:
         before = " ".join(words[:count]) + "\n"
         yield f"suggest, after {count:,} words", "suggest", typed(before, messages[:20])
+    ends = [{"text": fields["text"][-_END:]} for fields in typed(before, messages[:20])]
+    yield f"The same, given the last {_END:,} characters", "suggest", ends
     yield "characters", "characters", afresh[:1000]
     yield "phrases", "phrases", afresh[:1000]
     pressed = [

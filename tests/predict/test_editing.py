@@ -76,6 +76,16 @@ def test_so_do_edits_to_a_text_far_longer_than_the_window(model, prose):
         assert_same(typist.suggest(text), Predictor(model).suggest(text))
 
 
+def test_an_app_may_send_only_the_end_of_a_long_text(cased, prose):
+    text, typist = random_text(random.Random(3), prose, 3 * WINDOW), Predictor(cased)
+    size = len(text) - 30
+    for stop in size // 3, 2 * size // 3, *range(size, len(text)):
+        offered = typist.suggest(text[:stop][-size:])
+    assert typist._typist._document._start > 0  # It is not all read at each key.
+    whole = Predictor(cased).suggest(text[:stop])
+    assert [each.word for each in offered] == [each.word for each in whole]
+
+
 def test_a_word_leaves_with_the_window(predictor):
     assert predictor.suggest("a quokka " + "go " * (WINDOW - 2) + "qu")[0].word == "quokka"
     assert predictor.suggest("a quokka " + "go " * (WINDOW + 2) + "qu") == []

@@ -78,6 +78,11 @@ def test_a_name_is_not_taken_for_a_slip_of_a_word_that_is_never_offered(predicto
     assert "Shitu" in words(predictor, "I met Shitu. I like Shit")
 
 
+def test_a_later_capital_asks_for_no_first_one(predictor):
+    offered = words(predictor, "my new iP")
+    assert "iPhone" in offered and not any(word.istitle() and word != "IP" for word in offered)
+
+
 def test_an_address_is_not_taken_for_a_slip(predictor):
     assert words(predictor, "ann@exa") == []
 

@@ -152,6 +152,15 @@ def test_each_typists_work_is_kept_until_others_need_the_room(language):
     assert typists.predictor("", story) is typists.predictor("", f"{story} The end")
 
 
+def test_few_typists_keep_the_work_of_correcting(language):
+    typists = Typists(language)
+    first = typists.decoder(ANA, "")
+    assert typists.decoder(ANA, "") is first is not typists.predictor(ANA, "")
+    for other in "abcd":
+        typists.decoder(other, "")
+    assert typists.decoder(ANA, "") is not first
+
+
 def test_learning_in_memory_is_bounded(server, monkeypatch):
     monkeypatch.setattr(holding, "_ALL_PROFILES_BYTES", 3 * holding._CONNECTION_BYTES)
     for client in ANA, BEN:

@@ -18,7 +18,7 @@ class Style:
         self._forecast, self._prefix = forecast, prefix
         shifted = prefix != prefix.lower()
         self.all_capitals = not prefix.islower() and _caps_lock_is_on(forecast, prefix)
-        self.capital = shifted
+        self.capital = shifted and not prefix[0].islower()  # "iP" asks for no "Ipods".
         if forecast.opening and not shifted:
             # With no sentence to go by, a small letter that was typed stands.
             habit = forecast.document.writes_capitals()

@@ -33,6 +33,7 @@ TOKEN, NUMBER, CASE = range(3)
 
 _NEEDED = max(REACH, WINDOW) + 16  # The first few tokens of a window lack their context.
 _KEPT = _NEEDED + 512  # The margin keeps backspaces cheap.
+_SPAN = 7 * _KEPT  # Characters that usually hold so many tokens.
 _MOST_TOKENS = 4 * _KEPT
 _MOST_NEW_WORDS = 2048
 _ANCHOR = 2048
@@ -61,8 +62,9 @@ class Document:
         if stop - start == len(held) and text.startswith(held, start):
             return False
         if start and not text.startswith(anchor := held[:_ANCHOR], start):
-            # An edit before the window only moves it.
-            start = text.rfind(anchor, max(stop - 2 * len(held), 1), stop)
+            # An edit before the window only moves it, and leaves it about as far from the end.
+            expected = stop - len(held)
+            start = text.rfind(anchor, max(expected - len(held), 1), max(expected + 2 * _ANCHOR, 0))
         if not 0 <= start <= stop or not self._read_on(text, start, stop):
             self._read_afresh(text, stop)
         if self._pending_words:
@@ -150,7 +152,7 @@ class Document:
         """After each: the lengths of the tokens and `_written`, the piece, and if it stops."""
 
     def _read_afresh(self, text: str, stop: int) -> None:
-        span = 7 * _KEPT
+        span = _SPAN
         while True:
             self._clear()
             self._start = max(stop - span, 0)
@@ -163,12 +165,11 @@ class Document:
 
     def _read_on(self, text: str, start: int, stop: int) -> bool:
         """Reuse what is held, unless it would be better to start again."""
-        crowded = self.length > _MOST_TOKENS or len(self._new_numbers) > self._new_word_limit
-        if crowded or stop - start - len(self._held) > 16 * _KEPT:
+        if self.length > _MOST_TOKENS or len(self._new_numbers) > self._new_word_limit:
             return False
         held, self._held, self._start = self._held, text[start:stop], start
         pieces = bisect_left(self._stops, _shared_length(held, self._held))
-        if start and pieces < 2:
+        if (start and pieces < 2) or len(self._held) - self._stops[pieces - 1] > _SPAN:
             return False
         del self._stops[pieces:], self._after[pieces:]
         length, written, _, _ = self._after[-1]

@@ -1,7 +1,10 @@
 """What the model expects next in a document, before the profile has its say."""
 
+from functools import cached_property
+
 import numpy as np
 
+from burstlm.adapt.reader import Reader
 from burstlm.base.arrays import Floats, Ids
 from burstlm.base.kernel import kernel
 from burstlm.predict.document import TOKEN, WINDOW, Document
@@ -21,8 +24,12 @@ class General:
         self._language, self._document = language, document
         self._size = language.lexicon.size
         self.trie = language.model.parts.trie.address
-        adaptive = language.model.adaptive
-        self.reader = adaptive.reader() if adaptive else None
+
+    @cached_property
+    def reader(self) -> Reader | None:
+        """It takes megabytes, which a predictor that only corrects or learns does without."""
+        adaptive = self._language.model.adaptive
+        return adaptive.reader() if adaptive else None
 
     def distribution(self) -> Floats:
         document = self._document

@@ -29,7 +29,7 @@ class Typed(NamedTuple):
     def of(cls, prefix: str) -> "Typed":
         if prefix.isascii() and (prefix.isalnum() or not prefix):
             codes = codes_of(prefix.lower())
-            return cls._make((codes, codes))
+            return tuple.__new__(cls, (codes, codes))  # A third of the cost of calling the class.
         spelling = decomposed(lowered(prefix))
         return cls(codes_of(key_of(spelling)), codes_of(spelling))
 

@@ -40,7 +40,6 @@ _PAGE_HEADERS = {
     "x-content-type-options": "nosniff",
     "cache-control": "no-cache",
 }
-_QUICK_BYTES = 64 << 10
 
 
 def create_app(typists: Typists, access: Access) -> FastAPI:
@@ -117,7 +116,7 @@ class _Desk:
         request = request_of(name, fields_in(body))
         answer = partial(request.answer, self._typists)
         owner = "" if self._typists.shared_profile else request.client
-        if request.is_quick() and len(body) < _QUICK_BYTES:
+        if request.is_quick():
             # A slow request holds its owner's locks, which the loop must not wait for.
             return await run_in_threadpool(answer) if owner in self._busy else answer()
         self._busy.append(owner)

@@ -155,7 +155,7 @@ class KeypadSentence(_OnKeypad):
     """With a space between words."""
 
     def answer(self, typists: Typists) -> answers.Sentence:
-        text = typists.predictor(self.client, self.before or self.keys).keypad_sentence(
+        text = typists.decoder(self.client, self.before or self.keys).keypad_sentence(
             self.keys, self.before, layout=self.layout, wrong_keys=self.wrong_keys
         )
         return answers.Sentence(text=text)
@@ -173,7 +173,7 @@ class Correct(Request):
     """Whether spaces may be added, moved and removed."""
 
     def answer(self, typists: Typists) -> answers.Correction:
-        predictor = typists.predictor(self.client, self.before or self.text)
+        predictor = typists.decoder(self.client, self.before or self.text)
         changes = predictor.corrections(self.text, self.resegment, before=self.before)
         return answers.Correction.of(changes, self.text)
 

@@ -16,6 +16,9 @@ _OPENING = 128  # A shorter text costs little to read again.
 _PROFILE_BYTES, _ALL_PROFILES_BYTES = 32 << 20, 256 << 20
 _CONNECTION_BYTES = 128 << 10
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+_MOST_DECODERS = 4
+
+_Predictors = OrderedDict[tuple[str, str], Predictor]
 
 
 class Typists:
@@ -37,25 +40,19 @@ class Typists:
         self.language, self.shared_profile = language, profile
         self._most, self._trusted = most, trusted
         self._lock = threading.Lock()
-        # Both have the least recently used first.
-        self._predictors: OrderedDict[tuple[str, str], Predictor] = OrderedDict()
+        # Each has the least recently used first.
+        self._predictors: _Predictors = OrderedDict()
+        self._decoders: _Predictors = OrderedDict()
         self._profiles: OrderedDict[str, Profile] = OrderedDict()
         self._sizes: dict[str, int] = {}
 
     def predictor(self, client: str, text: str) -> Predictor:
         """Answers never depend on what a predictor read before, so the choice is about speed."""
-        # Nameless typists are told apart by how their documents begin.
-        key = client, "" if client or len(text) < _OPENING else text[:_OPENING]
-        with self._lock:
-            if client in self._profiles:
-                self._profiles.move_to_end(client)
-            if key not in self._predictors:
-                profile = self.shared_profile or self._profiles.get(client)
-                self._predictors[key] = Predictor(self.language, profile)
-                if len(self._predictors) > self._most:
-                    self._predictors.popitem(last=False)
-            self._predictors.move_to_end(key)
-            return self._predictors[key]
+        return self._among(self._predictors, self._most, client, text)
+
+    def decoder(self, client: str, text: str) -> Predictor:
+        """For whole texts. That is seldom asked, and would double what each typist holds."""
+        return self._among(self._decoders, _MOST_DECODERS, client, text)
 
     @contextmanager
     def profile(self, client: str, adding: bool = False) -> Iterator[Profile]:
@@ -68,6 +65,20 @@ class Typists:
             yield profile
         finally:
             self._weigh(client, profile)
+
+    def _among(self, kept: _Predictors, most: int, client: str, text: str) -> Predictor:
+        # Nameless typists are told apart by how their documents begin.
+        key = client, "" if client or len(text) < _OPENING else text[:_OPENING]
+        with self._lock:
+            if client in self._profiles:
+                self._profiles.move_to_end(client)
+            if key not in kept:
+                profile = self.shared_profile or self._profiles.get(client)
+                kept[key] = Predictor(self.language, profile)
+                if len(kept) > most:
+                    kept.popitem(last=False)
+            kept.move_to_end(key)
+            return kept[key]
 
     def _in_memory(self, client: str, adding: bool) -> Profile:
         if len(client) < SHORTEST_SECRET and not self._trusted:
@@ -99,5 +110,6 @@ class Typists:
                 self._drop_predictors(idlest)
 
     def _drop_predictors(self, client: str) -> None:
-        for key in [key for key in self._predictors if key[0] == client]:
-            del self._predictors[key]
+        for kept in self._predictors, self._decoders:
+            for key in [key for key in kept if key[0] == client]:
+                del kept[key]
