@@ -343,6 +343,24 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
     assert all_bytes(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE words SET word = CAST(word || x'ff' AS TEXT)",
+        "UPDATE spellings SET kind = 9",
+        "UPDATE words SET id = id + 100",
+    ],
+)
+def test_a_damaged_profile_is_reported_without_its_words(spaced, path, damage):
+    with Profile(path) as profile:
+        profile.learn("Zorblat")
+        profile.database.query(damage)
+    with pytest.raises(BurstlmError, match="is damaged") as raised, Predictor(spaced, path) as it:
+        it.suggest("z")
+        it.profile.export(path.with_suffix(".json"))
+    assert "zorblat" not in str(raised.value).lower()
+
+
 def test_one_predictor_sees_anothers_changes_at_once(spaced, path):
     with Predictor(spaced, path) as one, Predictor(spaced, path) as other:
         assert words(other, "a plu") == []

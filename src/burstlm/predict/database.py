@@ -31,11 +31,13 @@ _TABLES = [
     "abbreviations (short TEXT PRIMARY KEY, expansion TEXT NOT NULL) WITHOUT ROWID",
     "state (revision INTEGER NOT NULL, last_removal INTEGER NOT NULL)",
 ]
+_DAMAGED = "Restore it from a copy, or import an export into a new profile."
 _REMEDIES = {
     sqlite3.SQLITE_BUSY: "Another program is holding it. Close that, and try again.",
     sqlite3.SQLITE_FULL: "Nothing was changed. Free some space, and try again.",
     sqlite3.SQLITE_NOTADB: "It is not a burstlm profile. Check the path.",
-    sqlite3.SQLITE_CORRUPT: "Restore it from a copy, or import an export into a new profile.",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_ERROR: _DAMAGED,  # Such as a missing column.
 }
 
 
@@ -77,14 +79,17 @@ class Database:
         with self._lock:
             try:
                 return self.connection.execute(statement, values).fetchall()
-            except sqlite3.Error as error:
-                raise self._explained(error) from error
+            except (sqlite3.Error, UnicodeDecodeError) as error:
+                raise self._explained(error) from None
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """Queries that must see one state of the profile."""
         with self._transaction("BEGIN"):
-            yield self.connection
+            try:
+                yield self.connection
+            except (LookupError, TypeError, ValueError) as error:  # SQLite has no checksums.
+                raise self._explained(error) from None
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -143,14 +148,16 @@ class Database:
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            raise self._explained(error) from None
 
-    def _explained(self, error: sqlite3.Error) -> BurstlmError:
+    def _explained(self, error: Exception) -> BurstlmError:
         name = self.path or "The profile"
         if self._closed:
             return BurstlmError(f"{name} has been closed. Open it again.")
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if not code:  # Python's own message would quote the person's words.
+            return BurstlmError(f"{name} is damaged. {_DAMAGED}")
         remedy = _REMEDIES.get(code, "Check that you may read and write it and its folder.")
         return BurstlmError(f"{name}: {error}. {remedy}")
 

@@ -80,8 +80,8 @@ class Personal:
             spellings = spellings_since(tables, self._revision)
             blocked = self.profile.blocked()
             self.abbreviations = self.profile.abbreviations()
-        if rows:
-            self._take_in(*zip(*rows, strict=True))
+            if rows:
+                self._take_in(*zip(*rows, strict=True))
         self.spellings |= {int(self._slots[word_id]): each for word_id, each in spellings.items()}
         self.withheld = self._lexicon.withheld.difference(self._ids).difference(blocked)
         self.blocked = self.withheld.union(blocked)
