@@ -87,7 +87,15 @@ def test_an_address_is_not_taken_for_a_slip(predictor):
     assert words(predictor, "ann@exa") == []
 
 
-@pytest.mark.parametrize("emoji", ["😀", "❤️", "👍🏽"])
-def test_a_word_after_an_emoji_gets_a_space(predictor, emoji):
-    best = predictor.suggest(text := f"Hi {emoji}")[0]
-    assert best.apply(text) == f"{text} {best.word} "
+@pytest.mark.parametrize(
+    ("text", "space"),
+    [(text, " ") for text in ("Hi 😀", "Hi ❤️", "Hi 👍🏽", "है।", "حق؟", "„ja“", '"go"')]
+    + [(text, "") for text in ("say “", 'say ("', 'say—"', "¿")],
+)
+def test_a_word_gets_a_space_after_a_closing_mark_or_an_emoji(predictor, text, space):
+    best = predictor.suggest(text)[0]
+    assert best.apply(text) == f"{text}{space}{best.word} "
+
+
+def test_a_name_is_completed_after_a_long_elision(predictor):
+    assert words(predictor, "Voici Maëlys, puisqu'Mae")[0] == "Maëlys"

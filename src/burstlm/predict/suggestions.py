@@ -15,8 +15,8 @@ from burstlm.predict.writing import needs_space
 _SHORTEST_MISTYPED = 3  # Nearly every word is one slip from a shorter prefix.
 _SLIP = 0.01
 _SHORTEST_CUT, _MOST_CUT = 5, 3  # A prefix with two slips is matched without its last letters.
-# The last part of "super-happ", or what follows the article in "l'hipp".
-_LAST_PART = re.compile(r"(?:.*\w-(?=\w)|\w\w?['’](?=\w\w))(.+)")
+# The last part of "super-happ", or what follows the elision in "l'hipp" and "puisqu'Emm".
+_LAST_PART = re.compile(r"(?:.*\w-(?=\w)|(?:\w\w?|\w+qu)['’](?=\w\w))(.+)")
 _LEAST_UNKNOWN = 1e-6  # Many models give unknown words next to nothing.
 
 

@@ -1,8 +1,9 @@
 """Text as people write it: its tokens, and what their capitals say about a word."""
 
 import re
-import unicodedata
 from enum import IntEnum
+
+import regex
 
 from burstlm.text.decoding import utf8
 from burstlm.text.prose import spaced_prose
@@ -12,7 +13,12 @@ LONGEST_WORD = 64
 
 # Not punctuation, emoji or markers such as <unk>, [noise] and ++BREATH++.
 _WORD = re.compile(r"(?![<\[{])[\W_]?[^\W_][^\0]*")
-_CLOSING = frozenset(".,;:!?)]}…”»%")
+# A stop or a comma of any script, a closing bracket, an emoji, or a quotation mark after a word.
+_CLOSED = regex.compile(
+    r"""(?: [\p{Terminal_Punctuation}\p{Pe}…”»%\p{So}\p{Emoji_Modifier}\ufe0f]
+    | [^\s\p{Ps}\p{Pd}] ["“] ) \Z""",
+    regex.VERBOSE,
+)
 _WITHIN_SENTENCE = frozenset(",;)&/")
 
 
@@ -58,11 +64,7 @@ def is_english_i(word: str) -> bool:
 
 def needs_space(text: str) -> bool:
     """Whether the text ends in a mark or an emoji that a word does not follow directly."""
-    last = text[-1:]
-    if last.isascii():
-        return last in _CLOSING or (last == '"' and bool(text[-2:-1].strip()))
-    # An emoji may end in a skin tone, which is a modifier symbol, or in a variation selector.
-    return last in _CLOSING or last == "\ufe0f" or unicodedata.category(last) in ("So", "Sk")
+    return _CLOSED.search(text[-2:]) is not None
 
 
 def capitalised(word: str) -> str:
