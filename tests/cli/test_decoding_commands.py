@@ -1,6 +1,7 @@
 import pytest
 
 import burstlm
+from burstlm.cli.app import main
 
 
 @pytest.fixture
@@ -28,3 +29,15 @@ def test_correct(cli, model, tmp_path):
         "changes": [{"start": 3, "end": 6, "typed": "teh", "replacement": "the"}],
     }
     assert "--file" in cli("correct", letter, "-m", model).err
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("", "cp1252"), *(("\ufeff", f"utf-{n}") for n in ("8", "16-le", "16-be"))],
+)
+def test_correct_keeps_every_other_byte(capsysbinary, model, tmp_path, mark, encoding):
+    letter, text = tmp_path / "letter.txt", mark + "{} cat sat. £ \r\n\r\n\tWe go\r{}.\nThe mat"
+    letter.write_bytes(text.format("Teh", "hoem").encode(encoding))
+    with pytest.raises(SystemExit):
+        main(["correct", f"-f{letter}", f"-m{model}", "--encoding", "utf-8" if mark else encoding])
+    assert capsysbinary.readouterr().out == text.format("The", "home").encode(encoding)

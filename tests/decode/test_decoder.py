@@ -51,6 +51,14 @@ def test_the_best_path_is_the_best_of_all(order):
         assert found.score == approx(score(found.options), abs=1e-4)
 
 
+def test_a_beam_as_wide_as_the_contexts_loses_nothing():
+    model, draw = trained(2), random.Random(0)
+    for _ in range(20):
+        lattice = [[option(model, w, -draw.random()) for w in WORDS * 3] for _ in range(4)]
+        exact, narrow = (Decoder(model).best(lattice, b) for b in (WHOLE, Beam(5, math.inf)))
+        assert narrow == exact
+
+
 def test_an_extra_adds_to_a_word_but_replaces_the_unknown():
     model = trained(2)
     (word,), plain = option(model, "a").tokens, 10 ** model.score_tokens("a")[0].log10

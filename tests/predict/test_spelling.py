@@ -1,11 +1,18 @@
+import math
 import random
 
+import numpy as np
 import pytest
+from pytest import approx
 
 import burstlm
 from burstlm import BurstlmError, Predictor
+from burstlm.decode.decoder import Beam
 from burstlm.predict.channels.edits import Costs, near_words
+from burstlm.predict.channels.letter_tree import LetterTree
+from burstlm.predict.channels.prose import prose_of
 from burstlm.predict.index import WordIndex
+from burstlm.predict.speller import Speller
 
 TEXT = """I want a piece of cake. They made peace at last. The cat sat on the mat.
 We went to the store together. I don't know. Mary lives in London. We use the nand flash.
@@ -100,14 +107,69 @@ def damerau(one, other):
 def test_with_equal_costs_the_search_finds_the_words_within_two_slips():
     draw, costs = random.Random(0), Costs(*[1.0] * 14)._replace(same_sound=9.0, at_first_letter=0.0)
     words = sorted({"".join(draw.choices("abeж", k=draw.randint(1, 5))) for _ in range(80)})
-    index = WordIndex(words)
+    priors = {word: -3 * draw.random() for word in words}
+    plain = LetterTree(WordIndex(words))
+    weighted = LetterTree(WordIndex(words), np.array([*priors.values()]))
     for typed in words[::4]:
-        numbers, found = near_words(index, typed, 2.0, costs)
         distances = {word: damerau(word, typed) for word in words}
         near = {word: distance for word, distance in distances.items() if distance <= 2}
-        assert {words[number]: cost for number, cost in zip(numbers, found, strict=True)} == near
+        assert near_words(plain, typed, 2.0, Beam(99, math.inf), costs) == near
+        likeliest = sorted(near, key=lambda word: near[word] - priors[word])[:3]
+        assert [*near_words(weighted, typed, 2.0, Beam(3, math.inf), costs)] == likeliest
 
 
 def test_spellings_of_one_sound_are_one_edit():
-    _, found = near_words(WordIndex(["phone"]), "fone", 3.0, Costs())
-    assert found.tolist() == [Costs().same_sound]
+    found = near_words(LetterTree(WordIndex(["phone"])), "fone", 3.0, Beam(1, 1.0))
+    assert found == {"phone": Costs().same_sound}
+
+
+def test_letter_probabilities_worked_by_hand():
+    # Of the word "a": P(a) = (1 + 2/2) / 4, then (1 + P) / 2 for each of the two longer contexts.
+    speller = Speller(WordIndex(["a"]))
+    assert speller.distribution("") == approx([1 / 8, 7 / 8])
+    assert speller.probability("a\0") == approx(7 / 8 * 7 / 8)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "We use `on teh matt` at last.",
+        "```sh\nteh matt\n\nsat on teh\n```",
+        "Like so:\r\n\r\n    teh matt\r\n    sat on teh\r\n",
+        "x = teh matt",
+        "teh matt --force",
+        '<img alt="on teh matt now">',
+        "<code>on teh matt now</code>",
+        "__tothe__",
+    ],
+)
+def test_code_is_left_alone(speller, code):
+    assert Predictor(speller).correct(f"{code}\n\nThe cta sat.") == f"{code}\n\nThe cat sat."
+
+
+def test_prose_keeps_its_places_and_a_hard_wrap_ends_no_sentence():
+    line = "We went to the store together and then we sat on the mat with the"
+    text = f"\ufeff{line}\r\ncat, é \ud83d\ude00 `x`.\r\n\r\nYes\rno"
+    assert prose_of(text) == (f" {line}  cat, é \ufffd\ufffd 000. \n \nYes\nno", {"x"})
+
+
+def test_an_earlier_text_leaves_no_trace(speller):
+    used, text = Predictor(speller), "The cat sat. We use the matt and teh zorblat."
+    used.correct("A matt. A zorblat. A zorbalt. More.")
+    assert used.correct(text) == Predictor(speller).correct(text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("See you on Wendesday in Londn.", "See you on Wednesday in London."),
+        ("It is ten oclock.", "It is ten o'clock."),
+        ("Ask Priyanka Raghunathan or Jack Robbinson in Tonbury.", None),
+        ("Londn is my cat, and I love Londn.", None),
+        ("Dr. Jones read part iii, btw.", None),
+        ("the iau and the ptc met", None),
+        ("It was très good.", None),
+    ],
+)
+def test_names_and_abbreviations_in_english(typed, meant):
+    assert Predictor().correct(typed) == (meant or typed)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -84,20 +83,25 @@ def correct(
 ) -> None:
     """Correct spelling in context, keeping case, punctuation and spacing."""
     from burstlm.predict.channels.draft import applied
+    from burstlm.tasks.verbatim import encoded, read_verbatim
 
     if text is None:
-        text = "".join(f"{line}\n" for line in _lines(file or "-", encoding))
+        text, encoding = read_verbatim(file or "-", burstlm.Reading(encoding=encoding))
     elif file:
         raise BurstlmError("Give a text or --file, not both.")
     elif os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a long text)
         raise BurstlmError(f"{text} is a file. To correct what is in it, give --file {text}.")
+    else:
+        encoding = None
     with open_predictor(model, profile, words, tokens) as predictor:
         changes = predictor.corrections(text, resegment, before=before)
     corrected = applied(text, changes)
     if as_json:
         print_json({"text": corrected, "changes": changes})
+    elif encoding:
+        sys.stdout.buffer.write(encoded(corrected, encoding))
     else:
-        sys.stdout.write(corrected + "\n" * (corrected[-1:] not in ("", "\n")))
+        print(corrected)
 
 
 def rescore(
@@ -161,14 +165,10 @@ def choose(
 ) -> None:
     """Print the likeliest sentence through word alternatives."""
     from burstlm.predict.language import ENGLISH
-
-    opened = burstlm.Language.load(model or ENGLISH, tokens=tokens).model
-    templates = _lines("-", None) if template is None else [template]
-    for path in burstlm.best_paths(opened, templates, before=before, word_bonus=word_bonus):
-        print_json(path) if as_json else print(shown(path.text))
-
-
-def _lines(path: Path | str, encoding: str | None) -> Iterable[str]:
     from burstlm.text.sources import read_lines
 
-    return chain.from_iterable(read_lines(path, burstlm.Reading(encoding=encoding, format="text")))
+    opened = burstlm.Language.load(model or ENGLISH, tokens=tokens).model
+    lines = chain.from_iterable(read_lines("-", burstlm.Reading(format="text")))
+    templates = lines if template is None else [template]
+    for path in burstlm.best_paths(opened, templates, before=before, word_bonus=word_bonus):
+        print_json(path) if as_json else print(shown(path.text))

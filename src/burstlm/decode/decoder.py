@@ -6,12 +6,15 @@ adapts, the plain n-gram proposes each step's continuations and the adaptive mod
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from burstlm.base.arrays import Floats, Ids
+from burstlm.base.arrays import Floats, Ids, Indexes
+from burstlm.base.kernel import kernel
+from burstlm.base.table import Address
 from burstlm.model import Model
 from burstlm.ngram.arpa.numbers import LOG_ZERO
 from burstlm.ngram.scoring import score_range
@@ -46,15 +49,29 @@ class Beam(NamedTuple):
 
 class Path(NamedTuple):
     score: float
-    tokens: tuple[int, ...]
     options: tuple[Option, ...]
+
+
+_Packed: TypeAlias = tuple[Indexes, Ids, Floats, Floats]
+"""Where each option's tokens start; the tokens; their extras; and each option's channel."""
+_Context: TypeAlias = tuple[int, ...]
+_Chosen: TypeAlias = "tuple[Option, _Chosen] | None"
+"""The latest option, linked to those before it."""
+
+
+class _Partial(NamedTuple):
+    score: float
+    tokens: tuple[int, ...]
+    """All of its tokens, if the adaptive model needs them."""
+    chosen: _Chosen
 
 
 class Decoder:
     """Follows one document. For one thread at a time."""
 
     def __init__(self, model: Model, static: bool = False) -> None:
-        self._trie, self._size = model.parts.trie, len(model.parts.vocabulary)
+        self._trie = model.parts.trie  # Its address lasts only as long as it does.
+        self._ngram = self._trie.address, len(model.parts.vocabulary)
         adaptive = None if static else model.adaptive
         self._reader = adaptive.reader() if adaptive else None
         self._width = max(model.order - 1, 1)
@@ -63,7 +80,8 @@ class Decoder:
     def follow(self, document: Ids) -> None:
         """Make these tokens, with END after each sentence, the text before what is decoded."""
         self._context = (*[END] * self._width, *document[-self._width :].tolist())[-self._width :]
-        self._length, self._held = len(document), tuple[int, ...]()
+        self._length = len(document)
+        self._held: tuple[int, ...] = ()
         if self._reader is not None:
             self._reader.read(document)
 
@@ -74,69 +92,60 @@ class Decoder:
         self._length, self._held = self._length + len(tokens), ()
 
     def scores(self, options: Sequence[Option]) -> Floats:
-        """log10 P(tokens | document) for each option."""
+        """log10 P(tokens | document) for each option, with its channel."""
         if not self._adapts():
-            return self._plain([self._context], options)[0]
+            path, packed = np.array([(*self._context, 0.0)]), _packed(options)
+            pairs = _continuations(*self._ngram, packed, 0, len(options), path, 1.0, math.inf)
+            return np.array([-loss for loss, _, _ in pairs])
         scores = np.empty(len(options))
         # In this order, the work on a shared start is done once.
         for place in sorted(range(len(options)), key=lambda place: options[place].tokens):
-            scores[place] = self._adapted((), options[place])
+            scores[place] = options[place].channel + self._adapted((), options[place])
         return scores
 
     def best(self, lattice: Lattice, beam: Beam, weight: float = 1.0) -> Path:
         """The best path. Its score is of use only beside those of its rivals."""
-        arrivals: list[dict[tuple[int, ...], Path]] = [{} for _ in range(len(lattice) + 1)]
-        arrivals[0][self._context] = Path(0.0, (), ())
-        for position, options in enumerate(lattice):
-            here, arrivals[position] = arrivals[position], {}
-            least = max((path.score for path in here.values()), default=0) - beam.margin
-            ranked = sorted(here.items(), key=lambda entry: -entry[1].score)[: beam.width]
-            paths = {context: path for context, path in ranked if path.score >= least}
-            for span in {option.span for option in options} if paths else ():
-                there = arrivals[position + span]
-                onward = [option for option in options if option.span == span]
-                for context, path in self._extend(paths, onward, beam, weight):
-                    if context not in there or path.score > there[context].score:
-                        there[context] = path
-        return max(arrivals[-1].values(), key=lambda path: path.score)
+        options, adapts = [*chain.from_iterable(lattice)], self._adapts()
+        packed, past = _packed(options), 0
+        arrivals: list[dict[_Context, _Partial]] = [{} for _ in range(len(lattice) + 1)]
+        arrivals[0][self._context] = _Partial(0.0, (), None)
+        for position, step in enumerate(lattice):
+            here, arrivals[position] = _pruned(arrivals[position], beam), {}
+            first, past = past, past + len(step)
+            if not here:
+                continue
+            rows = np.array([(*context, path.score) for context, path in here])
+            pairs = _continuations(*self._ngram, packed, first, past, rows, weight, beam.margin)
+            for row, column, context, score in self._distinct(pairs, here, options, beam.width):
+                path, option = here[row][1], options[column]
+                tokens = path.tokens + option.tokens if adapts else ()
+                if adapts:
+                    adapted = self._adapted(path.tokens, option)
+                    score = path.score + option.channel + weight * adapted
+                there = arrivals[position + option.span]
+                if context not in there or score > there[context].score:
+                    there[context] = _Partial(score, tokens, (option, path.chosen))
+        best = max(arrivals[-1].values(), key=lambda path: path.score)
+        return Path(best.score, _unlinked(best.chosen))
 
-    def _extend(
-        self, paths: dict[tuple[int, ...], Path], options: list[Option], beam: Beam, weight: float
-    ) -> Iterator[tuple[tuple[int, ...], Path]]:
-        contexts, before = list(paths), list(paths.values())
-        totals = weight * self._plain(contexts, options)
-        totals += np.add.outer([path.score for path in before], [each.channel for each in options])
-        totals = totals.ravel()
-        kept = np.argsort(-totals, kind="stable")[: 2 * beam.width]
-        kept = kept[totals[kept] >= totals[kept[0]] - beam.margin]
-        adapts = self._adapts()
-        for pair in sorted(kept.tolist()):
-            row, column = divmod(pair, len(options))
-            path, option, score = before[row], options[column], totals.item(pair)
-            if adapts:
-                score = path.score + option.channel + weight * self._adapted(path.tokens, option)
-            context = (contexts[row] + option.tokens)[-self._width :]
-            yield context, Path(score, path.tokens + option.tokens, (*path.options, option))
+    def _distinct(
+        self,
+        pairs: list[tuple[float, int, int]],
+        paths: list[tuple[_Context, _Partial]],
+        options: list[Option],
+        most: int,
+    ) -> list[tuple[int, int, _Context, float]]:
+        """The best way to each of the best few new contexts, with each path's ways together."""
+        found: dict[tuple[_Context, int], tuple[int, int, _Context, float]] = {}
+        for loss, row, column in sorted(pairs):
+            context = (paths[row][0] + options[column].tokens)[-self._width :]
+            found.setdefault((context, options[column].span), (row, column, context, -loss))
+            if len(found) == 2 * most:
+                break
+        return sorted(found.values())
 
     def _adapts(self) -> bool:
         return self._reader is not None and self._length > 0
-
-    def _plain(self, contexts: Sequence[tuple[int, ...]], options: Sequence[Option]) -> Floats:
-        """The n-gram's log10 probability for each option (a column) after each context (a row)."""
-        sizes = [len(option.tokens) for option in options]
-        longest, width = max(sizes), self._width
-        words, zeros = (END,) * longest, (0.0,) * longest
-        table = np.empty((len(contexts), len(options), width + longest), np.int32)
-        table[:, :, :width] = np.array(contexts)[:, None]
-        table[:, :, width:] = [(option.tokens + words)[:longest] for option in options]
-        table[table >= self._size] = UNKNOWN
-        logs, lengths = np.empty(table.size, np.float32), np.empty(table.size, np.uint8)
-        score_range(self._trie.address, table.ravel(), logs, lengths, 0, table.size)
-        extras = np.array([(option.extras + zeros)[:longest] for option in options])
-        own = 10.0 ** logs.reshape(table.shape)[:, :, width:].astype(np.float64)
-        own *= (table[0, :, width:] != UNKNOWN) | (extras == 0)
-        used = np.arange(longest) < np.array(sizes)[:, None]
-        return (np.log10(np.maximum(own + extras, _LEAST)) * used).sum(axis=2)
 
     def _adapted(self, before: tuple[int, ...], option: Option) -> float:
         assert self._reader is not None
@@ -158,3 +167,74 @@ class Decoder:
             self._reader.rewind(self._length + shared)
             self._reader.extend(tokens[shared:])
             self._held = tokens
+
+
+def _pruned(paths: dict[_Context, _Partial], beam: Beam) -> list[tuple[_Context, _Partial]]:
+    if len(paths) < 2:
+        return [*paths.items()]
+    ranked = sorted(paths.items(), key=lambda entry: -entry[1].score)[: beam.width]
+    least = ranked[0][1].score - beam.margin
+    return [entry for entry in ranked if entry[1].score >= least]
+
+
+def _unlinked(chosen: _Chosen) -> tuple[Option, ...]:
+    options = []
+    while chosen:
+        option, chosen = chosen
+        options.append(option)
+    return tuple(reversed(options))
+
+
+def _packed(options: Sequence[Option]) -> _Packed:
+    starts = np.array([0, *accumulate([len(option.tokens) for option in options])], np.int64)
+    tokens = chain.from_iterable([option.tokens for option in options])
+    extras = chain.from_iterable([each.extras or (0.0,) * len(each.tokens) for each in options])
+    channels = np.array([option.channel for option in options], np.float64)
+    return starts, np.fromiter(tokens, np.int32), np.fromiter(extras, np.float64), channels
+
+
+@kernel
+def _continuations(
+    trie: Address,
+    vocabulary_size: int,
+    options: _Packed,
+    first: int,
+    past: int,
+    paths: Floats,
+    weight: float,
+    margin: float,
+) -> list[tuple[float, int, int]]:
+    """(-score, path, option) by the plain n-gram, for the pairs within a margin of the best.
+
+    A row of `paths` is a context and then a score. The options are those from `first` to `past`.
+    """
+    (starts, tokens, extras, channels), width = options, paths.shape[1] - 1
+    size = width * (past - first) + starts[past] - starts[first]
+    text, logs = np.empty(size, np.int32), np.empty(size, np.float32)
+    lengths, totals = np.empty(size, np.uint8), np.empty((len(paths), past - first))
+    best = -np.inf
+    for row in range(len(paths)):
+        place = 0
+        for option in range(first, past):
+            for entry in range(starts[option] - width, starts[option + 1]):
+                back = entry - starts[option]
+                token = int(paths[row, width + back]) if back < 0 else tokens[entry]
+                text[place] = token if token < vocabulary_size else UNKNOWN
+                place += 1
+        score_range(trie, text, logs, lengths, np.int64(0).item(), size)
+        place = 0
+        for option in range(first, past):
+            total, place = 0.0, place + width
+            for entry in range(starts[option], starts[option + 1]):
+                replaced = text[place] == UNKNOWN and extras[entry] > 0
+                own = 0.0 if replaced else 10.0 ** np.float64(logs[place])
+                total += math.log10(max(own + extras[entry], _LEAST))
+                place += 1
+            totals[row, option - first] = paths[row, width] + channels[option] + weight * total
+            best = max(best, totals[row, option - first])
+    return [
+        (-totals[row, option - first], row, option)
+        for row in range(len(paths))
+        for option in range(first, past)
+        if totals[row, option - first] >= best - margin
+    ]

@@ -1,13 +1,14 @@
 """A text that is decoded a sentence at a time, with what has been decoded as its document."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from burstlm.base.messages import progress
 from burstlm.decode.decoder import Beam, Decoder, Option
+from burstlm.predict.channels.pieces import Piece, sentences_of
 from burstlm.predict.document import Document
 from burstlm.predict.folding import lowered
 from burstlm.predict.index import WordIndex
@@ -17,29 +18,11 @@ from burstlm.predict.profile import Profile
 from burstlm.predict.writing import SENTENCE_END, Case, is_word, tokens_of
 from burstlm.text.markers import END, UNKNOWN
 
-_PIECE = re.compile(r"[\n\u2028\u2029]|\S+")
-_LONGEST_SENTENCE = 200  # Pieces. A longer one is decoded in parts, which keeps the time linear.
 # What a word gains from each use in the document or the profile, and from being on the word list.
 _DOCUMENT_SHARE, _DOCUMENT_STRENGTH = 0.05, 200
 _LEARNED = 3e-5
 LISTED = 3e-8
 _COMMON = 2e-5
-
-
-class Piece(NamedTuple):
-    """Text between white space, or a line end."""
-
-    start: int
-    lead: str
-    core: str
-    """The part that may be replaced. If there is none, `lead` is the whole piece."""
-    trail: str
-    opens: bool
-    """It is the first of a sentence."""
-
-    @property
-    def stop(self) -> int:
-        return self.start + len(self.lead) + len(self.core) + len(self.trail)
 
 
 class Change(NamedTuple):
@@ -64,6 +47,7 @@ class Draft:
         self.listed = language.word_list.by_word
         self._decoder = Decoder(language.model)
         self._uses: dict[int, int] = {}
+        """Of each word's number in the document."""
         self._per_use, self._before = 0.0, ""
 
     def indexes(self) -> list[WordIndex]:
@@ -79,7 +63,7 @@ class Draft:
 
     def knows(self, word: str) -> bool:
         """Whether the model, the profile or the word list has a lowered word."""
-        return self.personal.slot_of(word) is not None or word in self.listed
+        return word in self.listed or self.personal.slot_of(word) is not None
 
     def is_own(self, word: str) -> bool:
         """Whether the person has taught a word that is not common anyway."""
@@ -112,6 +96,8 @@ class Draft:
             number = self.document.number_of(word := lowered(written)) or UNKNOWN
             if UNKNOWN < number < self.lexicon.size:
                 number = self.lexicon.token_for(written, number, opens and not tokens)
+            elif number not in self._uses:  # It may be left from text that has been deleted.
+                number = UNKNOWN
             tokens.append(number)
             extras.append(self._extra(word))
         return Option(text, tuple(tokens), channel, tuple(extras), span)
@@ -124,12 +110,12 @@ class Draft:
         beam: Beam,
         weight: float = 1.0,
     ) -> list[Change]:
-        """`core` matches a whole piece in three groups: the lead, the core and the trail."""
+        """The changes that make the likeliest text. `core` is as for `sentences_of`."""
         changes: list[Change] = []
         decoded, position = self._before, 0
         opens = not self.document.sentence(1)
         with progress("Decoding", len(text)) as advance:
-            for sentence in _sentences(text, core, opens):
+            for sentence in sentences_of(text, core, opens):
                 decoded += text[position : sentence[0].start]
                 self._follow(decoded)
                 found = self._decode_sentence(text, sentence, channel, beam, weight)
@@ -158,12 +144,17 @@ class Draft:
         self, text: str, sentence: list[Piece], channel: Channel, beam: Beam, weight: float
     ) -> list[Change]:
         lattice: list[list[Option]] = []
-        owners: list[int | None] = []
+        owners: list[int | None] = []  # The piece whose core each step is.
         for place, piece in enumerate(sentence):
-            lead, trail = self._around(piece)
-            steps = [lead, channel(sentence, place) if piece.core else [], trail]
-            lattice += filter(None, steps)
-            owners += [who for who, step in zip((None, place, None), steps, strict=True) if step]
+            if piece.lead.strip() and (lead := self._fixed(tokens_of(piece.lead), piece)):
+                lattice.append(lead)
+                owners.append(None)
+            if piece.core:
+                lattice.append(channel(sentence, place))
+                owners.append(place)
+            if piece.trail and (trail := self._fixed(tokens_of(f"word{piece.trail}")[1:], piece)):
+                lattice.append(trail)
+                owners.append(None)
         changes, position = [], 0
         for option in self._decoder.best(lattice, beam, weight).options:
             if (owner := owners[position]) is not None:
@@ -174,25 +165,20 @@ class Draft:
             position += option.span
         return changes
 
-    def _around(self, piece: Piece) -> tuple[list[Option], list[Option]]:
-        """What the model makes of the lead and the trail."""
-        lead = tokens_of(piece.lead) if piece.lead.strip() else []
-        trail = tokens_of(f"word{piece.trail}")[1:] if piece.trail else []
-        if not _closes(piece):
-            trail = [token for token in trail if token != SENTENCE_END]
-        return self._fixed(lead), self._fixed(trail)
-
-    def _fixed(self, written: list[str]) -> list[Option]:
+    def _fixed(self, written: list[str], piece: Piece) -> list[Option]:
+        """The one reading of a piece's lead or trail, if the model has any use for it."""
         tokens = []
         for token in written:
             if token == SENTENCE_END:
-                tokens.append(END)
+                tokens += [END] * piece.closes
             elif is_word(token):
                 tokens += self.option(token, 0, opens=False).tokens
             elif token in self.lexicon.ids:
                 tokens.append(self.lexicon.ids[token])
         # Any probability will do for an unknown word that every path has.
-        extras = tuple(LISTED * (token == UNKNOWN) for token in tokens)
+        extras = tuple(
+            LISTED * (token == UNKNOWN or token >= self.lexicon.size) for token in tokens
+        )
         return [Option("", tuple(tokens), 0.0, extras)] if tokens else []
 
 
@@ -203,25 +189,3 @@ def applied(text: str, changes: Sequence[Change], start: int = 0, stop: int | No
         parts += [text[start : change.start], change.replacement]
         start = change.end
     return "".join([*parts, text[start:stop]])
-
-
-def _sentences(text: str, core: re.Pattern[str], opens: bool) -> Iterator[list[Piece]]:
-    sentence: list[Piece] = []
-    for match in _PIECE.finditer(text):
-        parts = core.fullmatch(match[0])
-        lead, word, trail = parts.groups() if parts else (match[0], "", "")
-        sentence.append(piece := Piece(match.start(), lead, word, trail, opens))
-        closes = _closes(piece)
-        opens = closes or (opens and not word and not is_word(lead))
-        if closes or len(sentence) == _LONGEST_SENTENCE:
-            yield sentence
-            sentence = []
-    if sentence:
-        yield sentence
-
-
-def _closes(piece: Piece) -> bool:
-    if piece.core and not piece.trail:
-        return False
-    whole = piece.lead + piece.core + piece.trail
-    return whole.isspace() or tokens_of(whole)[-1:] == [SENTENCE_END]

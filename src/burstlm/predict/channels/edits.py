@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstlm.base.arrays import Array, Floats, Ids
+from burstlm.base.arrays import Array, Floats
 from burstlm.base.kernel import inline, kernel
-from burstlm.base.table import Address, table_array
+from burstlm.base.table import Address, ArrayTable, table_array
+from burstlm.decode.decoder import Beam
+from burstlm.predict.channels.english import KEYBOARD, SOUNDS, VOWELS
+from burstlm.predict.channels.letter_tree import BEST_PRIORS, DEPTHS, LETTERS, LINKS, LetterTree
 from burstlm.predict.folding import codes_of, decomposed, key_of
-from burstlm.predict.index import ORDER, WORD_END, WordIndex, first_from, key_code
+from burstlm.predict.index import WORD_END, offer
 
 
 class Costs(NamedTuple):
@@ -34,60 +37,42 @@ class Costs(NamedTuple):
     at_first_letter: float = 0.6
 
 
-_SOUNDS = """
-f ph gh ff, k c ck ch, s c z sc, j g dg, n kn gn, r wr, w wh, m mb, sh ti ci ch, ch tch, x ks cks,
-ee ea ie ei e, y ey ie ee i, ai ay a ei eigh, i igh, ite ight, o oa ow oe, oo u ew ue ou, ow ou,
-er ur ir or ar, er re a, or aw au ore oor our, ort ought aught, oi oy, ed d t, le el al l, th f,
-ere eir ear air are eyre, b d, m n, qu kw, ce se s, o u, o a
-"""
-# Whole words that English writers mix up, however many edits apart they are.
-_CONFUSED = """
-to too two, no know, one won, there their they're, your you're, its it's, of off, then than,
-were where we're wear, here hear, for four, by buy, new knew, whole hole, our are hour, sure shore,
-whose who's, accept except, affect effect, lose loose, passed past, right write, through threw,
-weather whether, which witch, would wood, ate eight, quite quiet, peace piece, allowed aloud,
-his he's, break brake, see sea, son sun, been bean, week weak, meet meat, road rode, heard herd
-"""
-CONFUSED = {word: group.split() for group in _CONFUSED.split(",") for word in group.split()}
-_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_VOWELS = "aeiouy"
-_ASCII, _LONGEST_SOUND, _MOST_FOUND = 128, 5, 4096
+_ASCII, _LONGEST_SOUND = 128, 5
 _OTHER = _ASCII - 1  # Stands for every letter outside ASCII.
 _E = ord("e")
 
 
-class _Tables(NamedTuple):
-    missing: Floats
-    extra: Floats
-    wrong: Floats
-    sounds: Array
-    """For each rule, what is typed and what is meant, backwards and padded with zeros."""
+_COSTS = Costs()
+_MISSING, _EXTRA, _WRONG, _SOUNDS = range(4)
+_SLACK = 0.5  # Halfway through a swap, or an edit of several letters, the cost looks too high.
 
 
-def near_words(index: WordIndex, word: str, limit: float, costs: Costs) -> tuple[Ids, Floats]:
-    """The words that could be typed as this lowered one at a cost within the limit."""
-    numbers, found = np.empty(_MOST_FOUND, np.int32), np.empty(_MOST_FOUND)
+def near_words(
+    tree: LetterTree, word: str, limit: float, beam: Beam, costs: Costs = _COSTS
+) -> dict[str, float]:
+    """The likeliest words that could be typed as this lowered one within a cost, and the costs."""
     typed = codes_of(key_of(decomposed(word)))
-    count = _search(index.address, typed, limit, costs, _tables(costs), numbers, found)
-    return numbers[:count], found[:count]
+    found = _search(tree.address, _tables(costs).address, costs, typed, limit, *beam)
+    return {tree.words[number]: cost for number, cost in found}
 
 
 @cache
-def _tables(costs: Costs) -> _Tables:
+def _tables(costs: Costs) -> ArrayTable:
+    """A rule for a sound has what is typed and what is meant, backwards and padded with zeros."""
     missing, extra = np.full(_ASCII, costs.missing), np.full(_ASCII, costs.extra)
-    wrong, vowels = np.full((_ASCII, _ASCII), costs.wrong), codes_of(_VOWELS)
-    places = {key: (y, x + y / 2) for y, row in enumerate(_KEYBOARD) for x, key in enumerate(row)}
+    wrong, vowels = np.full((_ASCII, _ASCII), costs.wrong), codes_of(VOWELS)
+    places = {key: (y, x + y / 2) for y, row in enumerate(KEYBOARD) for x, key in enumerate(row)}
     for one, other in permutations(places, 2):
         if np.abs(np.subtract(places[one], places[other])).max() <= 1:
             wrong[ord(one), ord(other)] = costs.wrong_neighbour
     missing[vowels], extra[vowels] = costs.missing_vowel, costs.extra_vowel
     wrong[np.ix_(vowels, vowels)] = costs.wrong_vowel
-    pairs = {pair for sound in _SOUNDS.split(",") for pair in permutations(sound.split(), 2)}
+    pairs = {pair for sound in SOUNDS for pair in permutations(sound, 2)}
     sounds = [
         [codes_of(side[::-1].ljust(_LONGEST_SOUND + 1, "\0")) for side in pair]
         for pair in sorted(pairs)
     ]
-    return _Tables(missing, extra, wrong, np.array(sounds))
+    return ArrayTable([missing, extra, wrong, np.array(sounds)])
 
 
 @inline
@@ -102,82 +87,108 @@ def _ending(letters: Array, stop: int, backwards: Array) -> int:
 
 
 @inline
-def _extra_cost(typed: Array, place: int, costs: Costs, tables: _Tables) -> float:
-    if place and typed[place - 1] == typed[place]:
-        return costs.extra_double
-    if place == len(typed) - 1 and typed[place] == _E:
-        return costs.extra_last_e
-    return tables.extra[min(typed[place], _OTHER)] + costs.at_first_letter * (place == 0)
+def _extra_costs(typed: Array, costs: Costs, tables: Address) -> Floats:
+    """For each typed letter, the cost if it should not be there."""
+    extras, by_letter = np.empty(len(typed)), table_array(tables, _EXTRA, np.float64)
+    for place, letter in enumerate(typed):
+        extras[place] = by_letter[min(letter, _OTHER)] + costs.at_first_letter * (place == 0)
+        if place and typed[place - 1] == letter:
+            extras[place] = costs.extra_double
+        elif place == len(typed) - 1 and letter == _E:
+            extras[place] = costs.extra_last_e
+    return extras
+
+
+@inline
+def _fitting_rules(typed: Array, sounds: Array) -> tuple[Array, Array]:
+    """Rows of (rule, end in `typed`, length there, next row), and each chain's first row.
+
+    They are chained by the last letter of what they stand for.
+    """
+    fits, chains = np.empty((len(typed) * len(sounds), 4), np.int64), np.full(_ASCII, -1)
+    count = 0
+    for stop in range(1, len(typed) + 1):
+        for rule in range(len(sounds)):
+            if sounds[rule, 0, 0] == typed[stop - 1]:
+                length, last = _ending(typed, stop, sounds[rule, 0]), sounds[rule, 1, 0]
+                if length:
+                    fits[count, 0], fits[count, 1], fits[count, 2] = rule, stop, length
+                    fits[count, 3], chains[last] = chains[last], count
+                    count += 1
+    return fits, chains
 
 
 @kernel
 def _search(
-    index: Address,
+    tree: Address,
+    tables: Address,
+    costs: Costs,
     typed: Array,
     limit: float,
-    costs: Costs,
-    tables: _Tables,
-    numbers: Ids,
-    found: Floats,
-) -> int:
-    """Walk the sorted keys as a tree. `rows[i, j]` is the cost of typing i letters as j."""
-    size, order = len(typed), table_array(index, ORDER, np.int32)
-    deepest, sounds, missing, wrong = size + 6, tables.sounds, tables.missing, tables.wrong
-    rows, extras = np.zeros((deepest + 1, size + 1)), np.empty(size)
-    # The rules that fit what was typed, chained by the last letter of what they stand for.
-    uses, latest = np.empty((size * len(sounds), 4), np.int64), np.full(_ASCII, -1)
-    used = 0
+    most: int,
+    margin: float,
+) -> list[tuple[int, float]]:
+    """Branch and bound on prior - cost. `rows[i, j]` is the cost of typing i letters as j."""
+    letters, depths = table_array(tree, LETTERS, np.int32), table_array(tree, DEPTHS, np.int32)
+    links, priors = table_array(tree, LINKS, np.int32), table_array(tree, BEST_PRIORS, np.float32)
+    missing = table_array(tables, _MISSING, np.float64)
+    wrong = table_array(tables, _WRONG, np.float64).reshape(_ASCII, _ASCII)
+    sounds = table_array(tables, _SOUNDS, np.int32).reshape(-1, 2, _LONGEST_SOUND + 1)
+    size, deepest = len(typed), len(typed) + 6
+    extras, (fits, chains) = _extra_costs(typed, costs, tables), _fitting_rules(typed, sounds)
+    rows, leasts = np.zeros((deepest + 1, size + 1)), np.zeros(deepest + 1)
+    meant, is_typed = np.empty(deepest, np.int32), np.zeros(_ASCII, np.bool_)
     for place in range(size):
-        extras[place] = _extra_cost(typed, place, costs, tables)
         rows[0, place + 1] = rows[0, place] + extras[place]
-        for rule in range(len(sounds)):
-            if sounds[rule, 0, 0] == typed[place]:
-                length, last = _ending(typed, place + 1, sounds[rule, 0]), sounds[rule, 1, 0]
-                if length:
-                    uses[used, 0], uses[used, 1], uses[used, 2] = rule, place + 1, length
-                    uses[used, 3], latest[last] = latest[last], used
-                    used += 1
+        is_typed[min(typed[place], _OTHER)] = True
+    cheapest_wrong = min(costs.wrong, costs.wrong_vowel, costs.wrong_neighbour)
+    best, best_scores = np.empty(most, np.int32), np.full(most, -np.inf)
 
-    meant, stops = np.empty(deepest, np.int32), np.empty(deepest + 1, np.int64)
-    depth = place = count = np.int64(0).item()
-    stops[0] = len(order)
-    while depth >= 0 and count < len(numbers):
-        if place == stops[depth]:
-            depth -= 1
-            continue
-        letter = key_code(index, place, depth)
-        if letter == WORD_END:
-            numbers[count], found[count] = order[place], rows[depth, size]
-            count += rows[depth, size] <= limit
-            place += 1
-            continue
-        stop = first_from(index, place, stops[depth], depth, letter + 1)
-        meant[depth], plain, row = letter, min(letter, _OTHER), depth + 1
-        first = costs.at_first_letter * (depth == 0)
-        doubled = depth > 0 and meant[depth - 1] == letter
-        dropped = costs.missing_double if doubled else missing[plain] + first
-        for column in range(size + 1):
-            rows[row, column] = rows[depth, column] + dropped
-        if letter == _E:
-            rows[row, size] = rows[depth, size] + min(dropped, costs.missing_last_e)
-        use = latest[plain]
-        while use >= 0:
-            length, column = _ending(meant, row, sounds[uses[use, 0], 1]), uses[use, 1]
-            if length:
-                cost = rows[row - length, column - uses[use, 2]] + costs.same_sound
-                rows[row, column] = min(rows[row, column], cost)
-            use = uses[use, 3]
-        least = rows[row, 0]
-        for column in range(size):
-            hit = typed[column]
-            cost = 0.0 if hit == letter else wrong[plain, min(hit, _OTHER)] + first
-            cost = min(rows[depth, column] + cost, rows[row, column] + extras[column])
-            if depth and column and typed[column - 1] == letter and hit == meant[depth - 1]:
-                cost = min(cost, rows[depth - 1, column - 1] + costs.swapped)
-            rows[row, column + 1] = min(rows[row, column + 1], cost)
-            least = min(least, rows[row, column + 1])
-        if least <= limit and row < deepest:
-            depth, stops[row] = row, stop
-        else:
-            place = stop
-    return count
+    # The likeliest words start with the typed letter. Found first, they rule out the most.
+    start = 0
+    while size and start < len(letters) and letters[start] < typed[0]:
+        start = start + 1 if letters[start] == WORD_END else links[start]
+    for node, stop in ((start, len(letters)), (0, start)):
+        while node < stop:
+            letter, depth = letters[node], depths[node]
+            affordable = priors[node] - max(best_scores[-1], best_scores[0] - margin)
+            if letter == WORD_END:
+                if rows[depth, size] <= limit and rows[depth, size] < affordable:
+                    offer(best, best_scores, node, priors[node] - rows[depth, size])
+                node += 1
+                continue
+            meant[depth], plain, row = letter, min(letter, _OTHER), depth + 1
+            first, bound = costs.at_first_letter * (depth == 0), min(limit, affordable + _SLACK)
+            doubled = depth > 0 and meant[depth - 1] == letter
+            dropped = costs.missing_double if doubled else missing[plain] + first
+            must_be_edited = not is_typed[plain] and chains[plain] < 0 and letter != _E
+            if must_be_edited and leasts[depth] + min(dropped, cheapest_wrong) > bound:
+                node = links[node]
+                continue
+            for column in range(size + 1):
+                rows[row, column] = rows[depth, column] + dropped
+            if letter == _E:
+                rows[row, size] = rows[depth, size] + min(dropped, costs.missing_last_e)
+            fit = chains[plain]
+            while fit >= 0:
+                length, column = _ending(meant, row, sounds[fits[fit, 0], 1]), fits[fit, 1]
+                if length:
+                    cost = rows[row - length, column - fits[fit, 2]] + costs.same_sound
+                    rows[row, column] = min(rows[row, column], cost)
+                fit = fits[fit, 3]
+            least = left = rows[row, 0]
+            for column in range(size):
+                hit = typed[column]
+                cost = 0.0 if hit == letter else wrong[plain, min(hit, _OTHER)] + first
+                cost = min(rows[depth, column] + cost, rows[row, column + 1])
+                if depth and column and typed[column - 1] == letter and hit == meant[depth - 1]:
+                    cost = min(cost, rows[depth - 1, column - 1] + costs.swapped)
+                rows[row, column + 1] = left = min(cost, left + extras[column])
+                least = min(least, left)
+            leasts[row] = least
+            node = node + 1 if least <= bound and row < deepest else links[node]
+    return [
+        (links[best[place]], priors[best[place]] - best_scores[place])
+        for place in range(most)
+        if best_scores[place] > best_scores[0] - margin
+    ]

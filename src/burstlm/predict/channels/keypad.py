@@ -13,8 +13,9 @@ from burstlm.base.kernel import kernel
 from burstlm.decode.decoder import Beam, Option
 from burstlm.predict.candidates import empty_ranking, ranked
 from burstlm.predict.casing import Style
-from burstlm.predict.channels.draft import Draft, Piece, applied
+from burstlm.predict.channels.draft import Draft, applied
 from burstlm.predict.channels.layouts import Layout
+from burstlm.predict.channels.pieces import Piece
 from burstlm.predict.forecast import Forecast, Source
 from burstlm.predict.index import offer_matches
 from burstlm.predict.language import WordList
@@ -130,7 +131,8 @@ def decode_keys(draft: Draft, keys: str, before: str, layout: Layout, wrong_keys
     odds = _odds(wrong_keys)
     if "0" not in layout.keys:
         keys = keys.replace("0", " ")
-    around = f"[ {re.escape(''.join(mark for mark in _MARKS if mark not in layout.keys))}]*+"
+    marks = "".join(mark for mark in _MARKS if mark not in layout.keys)
+    around = f"[ {re.escape(marks)}]*+"
     core = re.compile(f"({around})(.+?)({around})")
 
     def readings(sentence: Sequence[Piece], place: int) -> list[Option]:

@@ -2,6 +2,8 @@
 
 Any word may be a mistake, a real one too. A writer whose text has many non-words is taken to make
 more of the other mistakes as well, so careful text is changed only on strong evidence.
+
+Costs are in log10. Judge a change to one by `benchmarks/spelling.py --dev`.
 """
 
 import math
@@ -9,289 +11,216 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
-from typing import NamedTuple
-
-import numpy as np
 
 from burstlm.decode.decoder import Beam, Option
-from burstlm.predict.channels.draft import LISTED, Change, Draft, Piece
-from burstlm.predict.channels.edits import CONFUSED, Costs, near_words
+from burstlm.predict.channels.draft import LISTED, Change, Draft
+from burstlm.predict.channels.english import ROMAN_NUMERAL, S_OF_ISE, SHORTHAND
+from burstlm.predict.channels.new_words import NAME, ORDINARY, UNCASED, chance_of_new, scarcity
+from burstlm.predict.channels.pieces import Piece
+from burstlm.predict.channels.prose import prose_of
+from burstlm.predict.channels.rivals import Rivals
 from burstlm.predict.folding import decomposed, key_of, lowered
-from burstlm.predict.writing import capitalised
-
-
-class Settings(NamedTuple):
-    """Costs are in log10. Judge a change by `benchmarks/spelling.py --dev`."""
-
-    edits: Costs = Costs()
-    weight: float = 0.9
-    """Of the language model."""
-    real_word: float = 1.5
-    """For changing a word that exists, in a text with no sign of carelessness."""
-    per_letter: float = 0.1
-    carelessness: float = 1.0
-    commonness: float = 0.1
-    """Takes back a part of what a replacement gains just by being commoner."""
-    ending: float = 1.0
-    confused: float = 0.3
-    apostrophe: float = 0.6
-    small_name: float = 0.7
-    """Taken off where a name was typed with no capital."""
-    unmodelled: float = 1.0
-    """Added where the word exists but the model lacks it, so that no context can support it."""
-    to_name: float = 0.8
-    """Added where a name replaces a word that was typed with no capital."""
-    far: float = 1.0
-    """Of the part of a cost that is beyond one edit's."""
-    unknown: float = 6.2
-    """For keeping a word that nobody knows, besides its letters."""
-    letters: float = 0.25
-    careless_unknown: float = 0.6
-    plural: float = 1.5
-    """Taken off that, for a known word with an s added."""
-    repeated: float = 1.0
-    """Taken off too, where the text has it more than once."""
-    opening_name: float = 2.0
-    """Taken off too, where it has a capital."""
-    space: float = 1.5
-    real_space: float = 1.5
-    """Added where the words exist as they are."""
-
-
-class _Rival(NamedTuple):
-    cost: float
-    handicap: float
-    """How far it is behind a word that exists, before the context has its say."""
-
+from burstlm.predict.writing import capitalised, is_english_i, tokens_of
 
 _WORD = r"[^\W\d_]{1,30}(?:['’][^\W\d_]{1,3})?"
-_CORE = re.compile(rf"""([("'“‘«¿¡\[*_]*)({_WORD})([.,;:!?…)"'”’»\]*_]*)""")
-_PLAIN_WORD = re.compile(_WORD)
-_ENDING = re.compile(r"(?<=\w\w\w)e?(?:'?s|d)?$")
-# British spellings and their American twins are never corrected to each other.
-_DIALECT = re.compile(r"(?<=\wo)u(?=r)|(?<=l)l|[ao](?=e)|(?<=og)ue|(?<=[iyn])[szc](?=[eia])|re|er")
-_ISE = re.compile(r"(?<=\w{3}[iy])s(?=e[rd]?s?$|ing$|ations?$)")
+_CORE = re.compile(rf"""([("'“‘«¿¡\[*]*_?)({_WORD})([.,;:!?…)"'”’»\]*_]*)""")
+_CAPITAL_IN_SENTENCE = re.compile(r"(?<=[\w,;] )[^\W\d_a-z]\w+")
 
-_BEAM = Beam(width=6, margin=3.5)
-_REAL_WORD_LIMIT, _NON_WORD_LIMIT, _LIMIT_PER_LETTER, _LISTED_LIMIT = 3.05, 3.2, 0.4, 3.05
-_ONE_EDIT, _HIGHEST_LIMIT = 3.0, 6.2
-_REAL_WORD_RIVALS, _NON_WORD_RIVALS = 10, 24
-_CAREFUL_RATE, _CAREFUL_WORDS = 0.01, 25
-_WORDS_OF_A_LANGUAGE, _MOST_SCARCITY = 100_000, 100
-_MOST_FROM_CONTEXT = 5.0
+_BEAM, _MODEL_WEIGHT = Beam(width=6, margin=3.5), 0.9
+_MOST_FROM_CONTEXT = 5.0  # A rival that is further behind without its context is not tried.
+
+# For changing a word that exists.
+_REAL_WORD_COST, _COST_PER_LETTER = 1.5, 0.1
+_UNMODELLED_COST = 1.0  # The model lacks it, so no context can support it.
+_SMALL_NAME_GAIN = 0.7  # It is a name, typed with no capital.
+_CAREFUL_RATE, _CAREFUL_WORDS = 0.01, 25  # Of non-words, and how many words that prior is worth.
+# For putting a name in the place of an ordinary word, and the reverse.
+_TO_NAME_COST, _FROM_NAME_COST = 1.2, 1.9
+# For a misplaced space, and more where the words exist as they are.
+_SPACE_COST, _REAL_SPACE_COST = 1.5, 1.5
 _RARE = 1e-6
-_MOST_REMEMBERED = 20_000
+# How much likelier a non-word is to be right.
+_IF_REPEATED, _IF_BESIDE_A_NAME, _IF_OPENING_CAPITAL = 10, 100, 100
 
 
 class Corrector:
     """For one thread at a time."""
 
     def __init__(self, draft: Draft) -> None:
-        self.draft, self._settings = draft, Settings()
-        self._remembered: dict[tuple[str, bool], dict[str, _Rival]] = {}
+        self.draft, self._rivals = draft, Rivals(draft)
         self._alphabet = {*map(chr, draft.language.speller.alphabet.tolist()), *ascii_lowercase}
-        # The fewer words are known, the less it says that one is not.
-        known = draft.lexicon.size + len(draft.listed)
-        self._scarcity = min(max(_WORDS_OF_A_LANGUAGE / known, 1), _MOST_SCARCITY)
-        self._names: set[str] = set()
-        self._suspects: Counter[str] = Counter()
-        self._resegment, self._text = True, ""
-        self._all_small = self._curly = False
-        self._real_word = self._excess = 0.0
-        """The latter is log10 of the text's rate of non-words, over a careful writer's."""
 
     def changes(self, text: str, before: str, resegment: bool) -> list[Change]:
-        draft, settings = self.draft, self._settings
-        draft.begin(before)
-        words = [match[2] for match in map(_CORE.fullmatch, text.split()) if match]
-        small = [word for word in words if word.islower()]
-        self._suspects = suspects = Counter(w for w in small if not self._exists(lowered(w)))
-        rate = (len(suspects) + _CAREFUL_RATE * _CAREFUL_WORDS) / (len(small) + _CAREFUL_WORDS)
-        self._excess = max(math.log10(rate / _CAREFUL_RATE / self._scarcity), 0)
-        self._real_word = settings.real_word - settings.carelessness * self._excess
-        self._names = set(re.findall(r"(?<=[\w,;] )[^\W\d_a-z]\w+", text))
-        self._resegment, self._text = resegment, text
-        self._all_small, self._curly = text.islower(), "’" in text
-        return draft.decode(text, _CORE, self._readings, _BEAM, settings.weight)
+        self.draft.begin(before)
+        channel = _Channel(self.draft, self._rivals, self._alphabet, text, resegment)
+        return self.draft.decode(channel.prose, _CORE, channel.readings, _BEAM, _MODEL_WEIGHT)
 
-    def _readings(self, sentence: Sequence[Piece], place: int) -> list[Option]:
-        draft, piece = self.draft, sentence[place]
-        typed, word = piece.core, lowered(piece.core)
-        exists = self._exists(word)
-        kept = draft.option(typed, 0.0, piece.opens)
-        may_change = self._may_change(sentence, place)
-        if not draft.frequency(word):
-            strange = may_change and not exists
-            kept = kept._replace(extras=(self._chance_of_new(typed) if strange else LISTED,))
-        options = [kept]
+
+class _Channel:
+    """What the words of one text may stand for, given the habits of that text."""
+
+    def __init__(
+        self, draft: Draft, rivals: Rivals, alphabet: set[str], text: str, resegment: bool
+    ) -> None:
+        self._draft, self._rivals, self._alphabet = draft, rivals, alphabet
+        self._text, self._resegment = text, resegment
+        self.prose, self._code_words = prose_of(text)
+        self._all_small, self._curly = self.prose.islower(), "’" in text
+        self._names = set(_CAPITAL_IN_SENTENCE.findall(self.prose))
+        self._uses = Counter(each[2] for each in map(_CORE.fullmatch, self.prose.split()) if each)
+        self._non_words = {typed for typed in self._uses if not self._exists(lowered(typed))}
+        small = sum(count for typed, count in self._uses.items() if typed.islower())
+        mistakes = sum(map(str.islower, self._non_words))
+        rate = (mistakes + _CAREFUL_RATE * _CAREFUL_WORDS) / (small + _CAREFUL_WORDS)
+        carelessness = max(math.log10(rate / _CAREFUL_RATE / scarcity(draft)), 0)
+        self._real_word_cost = _REAL_WORD_COST - carelessness
+
+    def readings(self, sentence: Sequence[Piece], place: int) -> list[Option]:
+        piece, may_change = sentence[place], self._may_change(sentence, place)
+        kept = self._draft.option(piece.core, 0.0, piece.opens)
+        if not self._draft.frequency(lowered(piece.core)):
+            in_doubt = may_change and piece.core in self._non_words
+            chance = self._chance_of_new(sentence, place) if in_doubt else LISTED
+            kept = kept._replace(extras=(chance,))
         if not may_change:
-            return options
-        # A letter by itself is as likely to be an initial or a symbol.
-        rivals = self._rivals(word, exists) if len(word) > 1 else {}
-        reluctance = self._reluctance(word) if exists else 0
-        for other, (cost, handicap) in rivals.items():
-            if handicap + reluctance < _MOST_FROM_CONTEXT and other not in draft.personal.blocked:
-                written = self._as_typed(other, typed)
-                options.append(draft.option(written, -cost - reluctance, piece.opens))
-        if self._resegment:
-            options += self._respaced(sentence, place)
-        return options
-
-    def _chance_of_new(self, typed: str) -> float:
-        """The probability of a word that nobody knows."""
-        settings, word = self._settings, lowered(typed)
-        letters = math.log10(self.draft.language.speller.probability(word + "\0") + 1e-99)
-        cost = settings.unknown + settings.careless_unknown * (self._excess - 1)
-        cost -= settings.letters * letters + settings.opening_name * typed.istitle()
-        cost -= settings.plural * self.draft.knows(word.removesuffix("s"))
-        cost -= settings.repeated * (self._suspects[typed] > 1)
-        return self._scarcity * 10**-cost
+            return [kept]
+        respaced = self._respaced(sentence, place) if self._resegment else ()
+        return [kept, *self._respelled(piece), *respaced]
 
     def _exists(self, word: str) -> bool:
         """Also with 's added, with -ise for -ize, or with accents that the model does without."""
-        if self.draft.knows(word):
+        if self._draft.knows(word) or word in SHORTHAND or word in self._code_words:
             return True
-        forms = {word.removesuffix("'s"), _ISE.sub("z", word)}
+        forms = {word.removesuffix("'s"), S_OF_ISE.sub("z", word)}
         if not word.isascii():
             forms.add(key_of(decomposed(word)))
-        return any(map(self.draft.knows, forms))
+        return any(map(self._draft.knows, forms))
 
     def _is_name(self, word: str) -> bool:
-        return self.draft.spelling(word) != word and word.partition("'")[0] != "i"
+        spelling = self._draft.spelling(word)
+        return spelling != word and not is_english_i(spelling)
 
     def _may_change(self, sentence: Sequence[Piece], place: int) -> bool:
-        draft, piece = self.draft, sentence[place]
+        draft, piece = self._draft, sentence[place]
         typed, word = piece.core, lowered(piece.core)
-        foreign = not self._alphabet.issuperset(word) and not self._alphabet.issuperset(
-            key_of(decomposed(word))
-        )
-        if foreign or draft.is_own(word):
+        if not self._alphabet.issuperset(word.replace("'", "")) or draft.is_own(word):
+            return False
+        if word in SHORTHAND or ROMAN_NUMERAL.fullmatch(word):
+            return False
+        exists = typed not in self._non_words
+        # No context can speak for "printf", or for "café" in a model that has only "cafe".
+        special = word in self._code_words or not word.isascii()
+        if exists and word not in draft.lexicon.numbers and special:
+            return False
+        if piece.trail[:1] == "." and tokens_of(f"{typed}.")[0] != typed:  # As in "Dr."
             return False
         if typed.islower():
-            # The model cannot speak for "café" if it has only "cafe".
-            return word.isascii() or word in draft.lexicon.numbers or not self._exists(word)
+            return True
         if typed.isupper() and len(typed) > 1:  # An acronym, unless caps lock is on.
-            others = [each.core for each in sentence[max(place - 2, 0) : place + 3] if each.core]
-            return len(others) > 1 and all(map(str.isupper, others))
-        if (
-            word == "i"
-            or not piece.opens
-            or typed != capitalised(word).replace("'", "’" if "’" in typed else "'")
-        ):
+            nearby = [each.core for each in sentence[max(place - 2, 0) : place + 3] if each.core]
+            return len(nearby) > 1 and all(map(str.isupper, nearby))
+        if word == "i" or typed[1:] != typed[1:].lower():
             return False
-        following = sentence[place + 1].core if place + 1 < len(sentence) else ""
-        in_name = following.istitle() and lowered(following).partition("'")[0] != "i"
-        is_name = typed in self._names or self._is_name(word)
-        return not (is_name or (in_name and not piece.trail))
+        if not piece.opens:
+            return not exists and self._uses[typed] == 1
+        starts_name = not piece.trail and _is_capitalised(sentence, place + 1)
+        return not (starts_name or typed in self._names or self._is_name(word))
+
+    def _chance_of_new(self, sentence: Sequence[Piece], place: int) -> float:
+        typed = sentence[place].core
+        if _is_capitalised(sentence, place):
+            in_name = _is_capitalised(sentence, place - 1) or _is_capitalised(sentence, place + 1)
+            return chance_of_new(self._draft, lowered(typed), NAME) * _IF_BESIDE_A_NAME**in_name
+        costs = UNCASED if self._all_small else ORDINARY
+        odds = _IF_REPEATED ** (self._uses[typed] > 1) * _IF_OPENING_CAPITAL ** typed.istitle()
+        return chance_of_new(self._draft, lowered(typed), costs) * odds
+
+    def _respelled(self, piece: Piece) -> Iterator[Option]:
+        draft, typed, word = self._draft, piece.core, lowered(piece.core)
+        if len(word) == 1:  # It is as likely to be an initial or a symbol.
+            return
+        exists = typed not in self._non_words
+        reluctance = self._reluctance(word) if exists else 0
+        as_name = not piece.opens and _has_one_capital(typed)
+        for other, (cost, gain) in self._rivals.of(word, exists).items():
+            cost += reluctance
+            hopeless = exists and cost - _MODEL_WEIGHT * gain >= _MOST_FROM_CONTEXT
+            if not hopeless and other not in draft.personal.blocked:
+                spelling = draft.spelling(other)
+                if (spelling != other and not is_english_i(spelling)) != as_name:
+                    cost += _FROM_NAME_COST if as_name else _TO_NAME_COST
+                yield draft.option(self._as_typed(spelling, typed), -cost, piece.opens)
 
     def _reluctance(self, word: str) -> float:
         """To change a word that exists."""
-        settings = self._settings
-        cost = self._real_word + settings.per_letter * len(word)
-        cost += settings.unmodelled * (word not in self.draft.lexicon.numbers)
-        return cost - settings.small_name * self._is_name(word)
+        cost = self._real_word_cost + _COST_PER_LETTER * len(word)
+        cost += _UNMODELLED_COST * (word not in self._draft.lexicon.numbers)
+        return cost - _SMALL_NAME_GAIN * self._is_name(word)
 
-    def _rivals(self, word: str, exists: bool) -> dict[str, _Rival]:
-        """The words that may have been meant."""
-        draft, settings = self.draft, self._settings
-        limit = _REAL_WORD_LIMIT if exists else _NON_WORD_LIMIT + _LIMIT_PER_LETTER * len(word)
-        limit = min(limit, _HIGHEST_LIMIT)
-        if (word, exists) not in self._remembered:
-            if len(self._remembered) > _MOST_REMEMBERED:
-                self._remembered.clear()
-            self._remembered[word, exists] = self._general_rivals(word, exists, limit)
-        rivals = self._remembered[word, exists]
-        for index in draft.indexes()[1:]:
-            numbers, costs = near_words(index, word, limit, settings.edits)
-            pairs = zip(numbers.tolist(), costs.tolist(), strict=True)
-            found = {index.words[number]: cost for number, cost in pairs}
-            known = {other: cost for other, cost in found.items() if draft.frequency(other)}
-            rivals = self._priced(word, exists, known) | rivals
-        return rivals
-
-    def _general_rivals(self, word: str, exists: bool, limit: float) -> dict[str, _Rival]:
-        lexicon, listed = self.draft.lexicon, self.draft.language.word_list.index
-        numbers, costs = near_words(lexicon.index, word, limit, self._settings.edits)
-        # Context may favour a rare word, so frequency counts for less here than it will.
-        promise = 0.7 * np.log10(lexicon.frequencies[numbers] + 1e-30) - costs
-        best = np.argsort(-promise)[: 1 + (_REAL_WORD_RIVALS if exists else _NON_WORD_RIVALS)]
-        found = {lexicon.index.words[numbers[place]]: costs.item(place) for place in best.tolist()}
-        if not exists:
-            numbers, costs = near_words(listed, word, _LISTED_LIMIT, self._settings.edits)
-            found |= {listed.words[numbers[p]]: costs.item(p) for p in np.argsort(costs)[:3]}
-        for other in filter(lexicon.numbers.get, CONFUSED.get(word, ())):
-            found[other] = min(found.get(other, math.inf), self._settings.confused)
-        return self._priced(word, exists, found)
-
-    def _priced(self, word: str, exists: bool, found: dict[str, float]) -> dict[str, _Rival]:
-        settings, rivals = self._settings, {}
-        stem, neutral = _ENDING.sub("", word), _DIALECT.sub("", word)
-        for other, cost in found.items():
-            if other == word or not _PLAIN_WORD.fullmatch(other):
-                continue
-            if exists and len(word) > 4 and _DIALECT.sub("", other) == neutral:
-                continue
-            cost += settings.far * max(cost - _ONE_EDIT, 0)
-            if ("'" in word) != ("'" in other):
-                cost += settings.apostrophe
-            elif exists and not cost:  # They differ in an accent, and both are right.
-                continue
-            cost += settings.to_name * self._is_name(other)
-            gain = self._log_frequency(other) - self._log_frequency(word)
-            if exists:
-                cost += settings.ending * (stem == _ENDING.sub("", other))
-                cost += settings.commonness * gain
-            rivals[other] = _Rival(cost, cost - settings.weight * gain if exists else 0)
-        return rivals
-
-    def _log_frequency(self, word: str) -> float:
-        lexicon = self.draft.lexicon
-        number = lexicon.numbers.get(word)
-        return math.log10((lexicon.frequencies.item(number) if number else 0) + LISTED)
-
-    def _as_typed(self, word: str, typed: str) -> str:
-        """A lowered word with the capitals and the kind of apostrophe of what it replaces."""
-        spelling = self.draft.spelling(word)
-        if typed.isupper() and len(typed) > 1:
-            spelling = spelling.upper()
-        elif not typed.islower():
-            spelling = capitalised(spelling)
+    def _as_typed(self, spelling: str, typed: str) -> str:
+        """With the capitals and the kind of apostrophe of what it replaces."""
+        if not typed.islower():
+            spelling = spelling.upper() if typed.isupper() else capitalised(spelling)
         elif self._all_small:
-            spelling = word
+            spelling = spelling.lower()
         return spelling.replace("'", "’") if self._curly else spelling
 
     def _respaced(self, sentence: Sequence[Piece], place: int) -> Iterator[Option]:
-        """The same letters, with a space added, taken out or moved."""
-        draft, piece = self.draft, sentence[place]
-        groups = [[piece.core]]
-        for after in sentence[place + 1 : place + 2]:
-            touching = after.start == piece.stop + 1 and self._text[piece.stop] == " "
-            plain = touching and after.core and not piece.trail and not after.lead
-            if plain and self._may_change(sentence, place + 1):
-                groups.append([piece.core, after.core])
-        for group in groups:
-            letters, words = "".join(group), [lowered(each) for each in group]
-            cost = self._settings.space
-            if all(map(self._exists, words)):
-                cost += self._real_word + self._settings.real_space
-            cuts = range(1, len(letters))
-            if len(group) == 2:
-                if self._is_plausible(letters):
-                    yield draft.option(letters, -cost, piece.opens, 2)
-                cuts = range(max(len(group[0]) - 2, 1), min(len(group[0]) + 3, len(letters)))
-            for cut in cuts:
-                left, right = letters[:cut], letters[cut:]
-                if left != group[0] and self._is_plausible(left) and self._is_plausible(right):
-                    far = len(group) == 2 and abs(cut - len(group[0])) > 1
-                    yield draft.option(f"{left} {right}", -cost - far, piece.opens, len(group))
+        """The same letters, with a space added, taken out or moved by up to two letters."""
+        piece = sentence[place]
+        if _is_capitalised(sentence, place):
+            return
+        typed, size = piece.core, len(piece.core)
+        for text in self._split(typed, range(1, size)):
+            yield self._draft.option(text, -self._space_cost(typed), piece.opens)
+        if not self._may_join(sentence, place):
+            return
+        following = sentence[place + 1].core
+        letters, cost = typed + following, self._space_cost(typed, following)
+        if self._is_plausible(lowered(letters)):
+            yield self._draft.option(letters, -cost, piece.opens, span=2)
+        for text in self._split(letters, (size - 2, size - 1, size + 1, size + 2)):
+            further = abs(text.index(" ") - size) - 1
+            yield self._draft.option(text, -cost - further, piece.opens, span=2)
 
-    def _is_plausible(self, typed: str) -> bool:
+    def _may_join(self, sentence: Sequence[Piece], place: int) -> bool:
+        piece = sentence[place]
+        if place + 1 == len(sentence) or piece.trail or _is_capitalised(sentence, place + 1):
+            return False
+        after = sentence[place + 1]
+        touching = self._text[piece.stop : after.start] == " " and not after.lead
+        return touching and self._may_change(sentence, place + 1)
+
+    def _space_cost(self, *typed: str) -> float:
+        exist = self._non_words.isdisjoint(typed)
+        return _SPACE_COST + exist * (self._real_word_cost + _REAL_SPACE_COST)
+
+    def _split(self, letters: str, cuts: Sequence[int]) -> list[str]:
+        """The letters as two plausible words, for each of the cuts that makes them so."""
+        knows, plausible, word = self._draft.knows, self._is_plausible, lowered(letters)
+        return [
+            f"{letters[:cut]} {letters[cut:]}"
+            for cut in (cuts if len(word) == len(letters) else ())
+            if 0 < cut < len(word)
+            and knows(word[cut:] if 2 * cut < len(word) else word[:cut])  # This rules out most.
+            and plausible(word[:cut])
+            and plausible(word[cut:])
+        ]
+
+    def _is_plausible(self, word: str) -> bool:
         """Large vocabularies list every letter and most pairs of them, so short words need more."""
-        word = lowered(typed)
-        least = _RARE * 10.0 ** (4 - len(word)) if len(word) < 4 else 0
-        draft = self.draft
-        return (
-            draft.knows(word)
-            and draft.frequency(word) > least
-            and word not in draft.personal.blocked
-        )
+        draft, least = self._draft, _RARE * 10.0 ** (4 - len(word)) if len(word) < 4 else 0
+        allowed = draft.knows(word) and word not in draft.personal.blocked
+        return allowed and draft.frequency(word) > least
+
+
+def _has_one_capital(typed: str) -> bool:
+    return typed[:1].isupper() and typed[1:].islower()
+
+
+def _is_capitalised(sentence: Sequence[Piece], place: int) -> bool:
+    """Whether there is a word here with a capital that only a name would account for."""
+    if not 0 <= place < len(sentence) or sentence[place].opens:
+        return False
+    typed = sentence[place].core
+    return _has_one_capital(typed) and not is_english_i(typed.replace("’", "'"))
