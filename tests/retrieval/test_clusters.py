@@ -23,7 +23,8 @@ def test_topics_are_found_and_named():
     assert sorted(found.labels[:4]) == [0, 1, 2, 3]
     assert (found.labels == np.tile(found.labels[:4], 20)).all()
     for topic, label in enumerate(found.labels[:4]):
-        assert all(vocabulary[word].startswith(f"t{topic}") for word in found.top_words(3)[label])
+        heaviest = found.words[np.argsort(found.totals[:, label])[-3:]]
+        assert all(vocabulary[word].startswith(f"t{topic}") for word in heaviest)
 
 
 def test_copies_have_a_cohesion_of_one():

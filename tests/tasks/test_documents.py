@@ -3,6 +3,7 @@ import random
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -13,15 +14,32 @@ SEA = ["The whale swam by the ship.", "A ship met the white whale.", "The ship l
 TEA = ["Her aunt poured more tea.", "Tea pleased her aunt.", "Her aunt wanted tea, and cake."]
 
 
-def test_each_author_has_the_perplexity_of_a_model_with_the_shared_vocabulary():
-    examples, text = {"sea": SEA, "tea": TEA}, "The whale met her ship."
-    (found,) = burstlm.Authors(examples).identify([text])
-    words = burstlm.train(SEA + TEA, 1, static=True).vocabulary[2:]
-    models = {n: burstlm.train(t, 2, vocabulary=words, static=True) for n, t in examples.items()}
-    assert found.perplexities == approx(
-        {n: m.evaluate([text]).perplexity for n, m in models.items()}
-    )
-    assert found.author == next(iter(found.perplexities)) == "sea"
+def test_an_author_is_scored_by_words_and_letters_with_a_shared_vocabulary():
+    examples = {"sea": ["ab ba ab", "ba c"], "tea": ["c cab", "ab c c"]}
+
+    def logs(order, spell):
+        texts = {name: list(map(spell, lines)) for name, lines in examples.items()}
+        words = {word for lines in texts.values() for line in lines for word in line.split()}
+        settings = {"vocabulary": sorted(words), "tokens": "whitespace", "static": True}
+        models = [burstlm.train(lines, order, **settings) for lines in texts.values()]
+        return np.array([model.score(spell("ab bad ba")) for model in models])
+
+    totals = logs(2, str) + logs(5, lambda line: " ".join(line.replace(" ", "_") + "_")) / 2
+    (found,) = burstlm.Authors(examples, tokens="whitespace").identify(["ab bad ba"])
+    lead = (totals[0] - totals[1]) / 2 / 4
+    assert found.scores == approx({"sea": lead, "tea": -lead}, abs=1e-5)
+    assert found.author == next(iter(found.scores)) == "sea"
+
+
+@pytest.mark.parametrize("tokens", ["whitespace", "chars"])
+def test_more_text_is_no_advantage(tokens):
+    draw, words = random.Random(0), [f"w{n}" for n in range(400)]
+
+    def texts(count):
+        return [" ".join(draw.choices(words, range(1, 401), k=20)) for _ in range(count)]
+
+    authors = burstlm.Authors({"much": texts(1000), "little": texts(100)}, tokens=tokens)
+    assert 50 < sum(each.author == "much" for each in authors.identify(texts(200))) < 150
 
 
 @pytest.mark.parametrize("examples", [{"one": SEA}, {"one": SEA, "none": [""]}])

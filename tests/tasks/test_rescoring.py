@@ -83,12 +83,44 @@ def test_the_command_reads_both_formats(cli, model, tmp_path):
     assert cli("choose", "she {eat|eats} {a|an} apple", "-m", path).out == "she eats an apple\n"
 
 
+def test_moses_lists_with_segments_and_alignments(model, tmp_path):
+    (tmp_path / "lists").write_text(
+        "0 ||| she eats |0-1| a pear |2-3|  ||| LM0= -27.1 WordPenalty0= -4 ||| -2.5 ||| 0-0 1-1\n"
+        "0 ||| she ||| LM0= -9 ||| -3\n"
+        "1 ||| a ||| 0-0 ||| F0= -2 ||| -2\n1 |||  ||| F0= -1 ||| -1\n"
+    )
+    found = burstlm.rescore(model, tmp_path / "lists", weights=(0, 0))
+    assert found.texts == ["she eats a pear", ""]
+
+
+def test_kaldi_lists_and_references_by_id(cli, model, tmp_path):
+    model.save(path := tmp_path / "m.blm")
+    files = {
+        "text": "sw-a-1 a pear \nsw-a-2 an apple \nsw-b-1 \n",
+        "ac_cost": "sw-b-1 0 \nsw-a-1 100 \nsw-a-2 95 \n",
+        "lm_cost": "sw-a-1 3 \nsw-a-2 4 \nsw-b-1 0 \n",
+        "right": "sw-b we eat\nsw-c lost\nsw-a a pear\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    command = "rescore", path, tmp_path, "--weights", "0,0", "--references", tmp_path / "right"
+    outcome = cli(*command, "--ids")
+    assert outcome.out == "sw-a a pear\nsw-b \n"
+    assert "over 4 words: 50.00% before" in outcome.err
+    assert "1 of the references" in outcome.err
+    assert cli(*command, "--acoustic-scale", 1).out == "an apple\n\n"
+    with pytest.raises(BurstlmError, match=r"sw-b .* no reference"):
+        burstlm.rescore(model, tmp_path, references={"sw-a": "a pear"})
+    (tmp_path / "lm_cost").write_text("sw-a-1 3\n")
+    assert "lm_cost has no finite cost for sw-a-2" in cli(*command).err
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("", "no n-best lists"),
         ('\n{"hypotheses": [{"text": "a"}]}', "line 2.*score"),
-        ("plain text", "line 1"),
+        ("utt-1 plain text", "line 1.*Kaldi"),
         ("0 ||| a ||| f ||| nan", "line 1: expected"),
         ("0 ||| a ||| f ||| 1\n1 ||| a ||| f ||| 1\n0 ||| b ||| f ||| 1", "line 3.*Sort"),
     ],

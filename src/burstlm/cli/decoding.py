@@ -106,7 +106,9 @@ def correct(
 
 def rescore(
     model: ModelFile,
-    lists: Annotated[Path, typer.Argument(help="N-best lists: JSON Lines, or Moses' format.")],
+    lists: Annotated[
+        Path, typer.Argument(help="JSON Lines, Moses' format, or a folder of Kaldi's.")
+    ],
     dev: Annotated[
         Path | None, typer.Option(metavar="LISTS", help="Lists to tune the weights on.")
     ] = None,
@@ -115,12 +117,14 @@ def rescore(
         typer.Option(metavar="MODEL,WORD", help="The model's weight, and what each word adds."),
     ] = None,
     references: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The right text for each list, a line each.")
+        Path | None, typer.Option(metavar="FILE", help="A right text a line, in order or by id.")
     ] = None,
     dev_references: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The same for the dev lists.")
     ] = None,
     static: Annotated[bool, typer.Option("--static", help="Do not adapt to documents.")] = False,
+    acoustic_scale: Annotated[float, typer.Option(help="Of Kaldi's acoustic costs.")] = 0.1,
+    ids: Annotated[bool, typer.Option("--ids", help="Start each line with its id.")] = False,
     *,
     retokenizing: Retokenizing,
     as_json: AsJson = False,
@@ -134,12 +138,13 @@ def rescore(
         references=references,
         dev_references=dev_references,
         static=static,
+        acoustic_scale=acoustic_scale,
     )
     if as_json:
         print_json(found)
         return
-    for text in found.texts:
-        print(shown(text))
+    for name, text in zip(found.ids, found.texts, strict=True):
+        print(shown(f"{name} {text}" if ids else text))
     if dev:
         notify(f"Tuned: --weights {found.weights.model:.4g},{found.weights.word:.4g}")
     if rates := found.errors:

@@ -39,7 +39,9 @@ def authors(
             help="A file or folder by one author. Repeat it, with the same name or another.",
         ),
     ],
-    order: Order = 2,
+    order: Annotated[
+        int | None, typer.Option(help="By default 2, or 5 with --tokens chars.")
+    ] = None,
     *,
     tokenizer: text.Tokenizer,
     reading: text.Reading,
@@ -56,9 +58,9 @@ def authors(
     if as_json:
         print_json({"documents": found})
         return
-    pairs = ([*each.perplexities.items()] for each in found)
+    pairs = ([*each.scores.items()] for each in found)
     rows = [(each.document, *best[0], *best[1]) for each, best in zip(found, pairs, strict=True)]
-    print_table(["document", "author", "perplexity", "next", "perplexity"], rows)
+    print_table(["document", "author", "score", "next", "score"], rows)
 
 
 def search(

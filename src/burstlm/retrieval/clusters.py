@@ -33,10 +33,6 @@ class Clusters:
     cohesion: float
     """The mean cosine between a document and its cluster."""
 
-    def top_words(self, count: int) -> Indexes:
-        """A row for each cluster: the ids of its heaviest words, heaviest first."""
-        return self.words[np.argsort(-self.totals.T, axis=1, kind="stable")[:, :count]]
-
 
 def cluster_documents(bags: Bags, count: int, seed: int = 0, tries: int = 2) -> Clusters:
     """The most cohesive of a few clusterings from random starts."""

@@ -34,12 +34,14 @@ def cluster(
     collection = Collection(documents, order, tokens, reading)
     found = cluster_documents(collection.bags, count, seed)
     sizes, everywhere = np.bincount(found.labels), found.totals.sum(axis=1)
-    clusters = []
+    terms = []
+    for totals, size in zip(found.totals.T, sizes.tolist(), strict=True):
+        excess = totals - everywhere * (size / sizes.sum()) if count > 1 else totals
+        ahead = np.flatnonzero(excess > 0)
+        terms.append(found.words[ahead[np.argsort(-excess[ahead], kind="stable")[:_TERMS_SHOWN]]])
+    spellings, clusters = collection.spell(np.concatenate(terms)), []
     for label in np.argsort(-sizes, kind="stable").tolist():
-        excess = found.totals[:, label] - everywhere * (sizes[label] / sizes.sum() * (count > 1))
-        best = np.argsort(-excess, kind="stable")[:_TERMS_SHOWN]
-        terms = list(map(collection.spell, found.words[best[excess[best] > 0]].tolist()))
         numbers = np.flatnonzero(found.labels == label).tolist()
         names = list(map(collection.corpus.document_name, numbers))
-        clusters.append(Cluster(terms, names, numbers))
+        clusters.append(Cluster([spellings[term] for term in terms[label]], names, numbers))
     return clusters

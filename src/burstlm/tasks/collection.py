@@ -39,10 +39,13 @@ class Collection:
             streams.append(np.where(held, FIRST_WORD + places, NO_TERM).astype(np.int32))
         return self._bags(streams, starts)
 
-    def spell(self, term: int) -> str:
-        length = int(self.firsts.searchsorted(term, "right")) - 1
-        spelled = self._terms[length].spell(np.array([term - self.firsts[length]]))[0]
-        return self.tokenizer.join(spelled.split(" "))
+    def spell(self, terms: Indexes) -> dict[int, str]:
+        spellings = {}
+        for of_length, first in zip(self._terms, self.firsts.tolist(), strict=False):
+            own = terms[(terms >= first) & (terms < first + len(of_length))]
+            for term, spaced in zip(own.tolist(), of_length.spell(own - first), strict=True):
+                spellings[term] = self.tokenizer.join(spaced.split(" "))
+        return spellings
 
     def opening(self, document: int) -> str:
         start, stop = self.corpus.document_starts[document : document + 2].tolist()

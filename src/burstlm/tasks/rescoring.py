@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstlm.base.arrays import Indexes, starts_of
+from burstlm.base.arrays import Floats, Indexes, starts_of
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify, progress
 from burstlm.model import Model
@@ -49,18 +49,24 @@ def rescore(
     references: References | None = None,
     dev_references: References | None = None,
     static: bool = False,
+    acoustic_scale: float = 0.1,
 ) -> Rescored:
-    """The best hypothesis of each list, with `weights` as given or as tuned on `dev`."""
+    """The best hypothesis of each list, with `weights` as given or as tuned on `dev`.
+
+    `acoustic_scale` weighs Kaldi's acoustic costs against its language costs.
+    """
+    if not 0 < acoustic_scale < math.inf:
+        raise BurstlmError(f"The acoustic scale is {acoustic_scale}. Give a number above 0.")
     if dev is not None and weights is not None:
         raise BurstlmError("Give weights, or dev lists to tune them on, but not both.")
     if dev is None and dev_references is not None:
         raise BurstlmError("There are dev references but no dev lists. Give those too.")
     if weights is not None and (len(weights) != 2 or not all(map(math.isfinite, weights))):
         raise BurstlmError("Give two weights: the model's, and what each word adds.")
-    read, transcript = read_lists(lists, references), Transcript(model, static)
+    read, transcript = read_lists(lists, references, acoustic_scale), Transcript(model, static)
     chosen = Weights() if weights is None else Weights(*weights)
     if dev is not None:
-        tuning = read_lists(dev, dev_references)
+        tuning = read_lists(dev, dev_references, acoustic_scale)
         if any(each.reference is None for each in tuning):
             raise BurstlmError("Tuning needs a reference for every dev list. Add them.")
         chosen = _Table(tuning, transcript).tuned()
@@ -117,17 +123,17 @@ class _Table:
         winners = np.flatnonzero(totals == tops)
         return winners[winners.searchsorted(self.starts)]
 
+    def _spread(self, scores: Floats) -> float:
+        """From a list's best to its worst, on average."""
+        best, worst = (each.reduceat(scores, self.starts) for each in (np.maximum, np.minimum))
+        return float((best - worst).mean())
+
     def tuned(self) -> Weights:
         """A grid around the ratio of the two scores' spreads, so their units do not matter.
 
         Errors are a rough function of the weights, so each point is judged with its neighbours.
         """
-        own, model = (
-            float(
-                (np.maximum.reduceat(x, self.starts) - np.minimum.reduceat(x, self.starts)).mean()
-            )
-            for x in (self._own, self._model)
-        )
+        own, model = self._spread(self._own), self._spread(self._model)
         scale, errors = own / model if own and model else 1.0, self.errors()
         grid = [
             [Weights(weight, weight * bonus) for bonus in np.linspace(-4, 6, 21).tolist()]

@@ -33,11 +33,12 @@ class Transcript:
         extras = [_ONE_UNKNOWN_WORD * (each == UNKNOWN or each >= len(known)) for each in tokens]
         return Option(text, tokens, channel, tuple(extras))
 
-    def accept(self, text: str, ends: bool = True) -> None:
-        for word in self._words(text, ends):
+    def accept(self, text: str) -> None:
+        """Add finished sentences to the document."""
+        for word in self._words(text, ends=True):
             if word not in self._known:
                 self._new.setdefault(word, len(self._known) + len(self._new))
-        self.decoder.accept(self.option(text, ends=ends).tokens)
+        self.decoder.accept(self.option(text, ends=True).tokens)
 
     def _words(self, text: str, ends: bool) -> list[str]:
         sentences = self._tokenizer.sentences(text) or [[]]
