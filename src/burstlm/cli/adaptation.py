@@ -9,7 +9,6 @@ from burstlm.base.errors import BurstlmError
 from burstlm.base.urls import as_path, location
 from burstlm.cli import scale_options as scale
 from burstlm.cli import study_options as shared
-from burstlm.cli import text_options as text
 from burstlm.cli.output import AsJson
 from burstlm.cli.study_options import COUNTING, RESULTS, option
 
@@ -31,10 +30,6 @@ def adaptation(
         bool, option("--separately", None, "Measure each CORPUS apart, to compare them.")
     ] = False,
     reference: shared.Reference = None,
-    order: shared.Order = 1,
-    unit: shared.Unit = "document",
-    history: shared.History = 0.5,
-    stem: shared.Stem = None,
     repeats: Annotated[
         int, option("--repeats", COUNTING, "Method 2 counts up to this many instances.")
     ] = 3,
@@ -84,8 +79,7 @@ def adaptation(
     top: shared.Top = None,
     output: Annotated[str | None, shared.OUTPUT] = None,
     *,
-    tokenizer: text.Tokenizer,
-    reading: text.Reading,
+    settings: shared.Settings,
     memory: scale.Memory = None,
     temp_dir: scale.TempDir = None,
     scheduler: scale.Scheduler = None,
@@ -129,12 +123,7 @@ def adaptation(
         with opened_study(
             list(map(location, paths)),
             reference=reference,
-            order=order,
-            unit=unit,
-            history=history,
-            stem=stem,
-            tokens=tokenizer,
-            reading=reading,
+            **settings,
             memory=memory,
             temp_dir=temp_dir,
             scheduler=scheduler,

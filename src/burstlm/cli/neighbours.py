@@ -36,15 +36,10 @@ def neighbours(
         int | None,
         option("--sample", NEIGHBOURS, "Use only this many units of each collection."),
     ] = None,
-    order: shared.Order = 1,
-    unit: shared.Unit = "document",
-    history: shared.History = 0.5,
-    stem: shared.Stem = None,
     top: shared.Top = None,
     output: shared.Output = None,
     *,
-    tokenizer: text.Tokenizer,
-    reading: text.Reading,
+    settings: shared.Settings,
     as_json: AsJson = False,
 ) -> None:
     """Measure how well the documents nearest to a history predict the rest."""
@@ -53,16 +48,7 @@ def neighbours(
     if names is not None and by not in ("word", "k"):
         raise BurstlmError(f"--by {by} pools all words. Leave out --words.")
     shared.check_output(output, corpus, reference)
-    study = burstlm.Study(
-        corpus,
-        reference,
-        order=order,
-        unit=unit,
-        history=history,
-        stem=stem,
-        tokens=tokenizer,
-        reading=reading,
-    )
+    study = burstlm.Study(corpus, reference, **settings)
     found = (study if sample is None else study.sample(sample)).neighbours(k, retrieval)
     table = {
         "word": lambda: found.by_word(names),
@@ -90,29 +76,15 @@ def experiment(
     ] = None,
     k: shared.K = 10,
     retrieval: shared.Retrieval = "tfidf",
-    order: shared.Order = 1,
-    unit: shared.Unit = "document",
-    history: shared.History = 0.5,
-    stem: shared.Stem = None,
     top: Annotated[int, option("--top", RESULTS, "How many winners and losers.", min=1)] = 5,
     output: shared.Output = None,
     *,
-    tokenizer: text.Tokenizer,
-    reading: text.Reading,
+    settings: shared.Settings,
     as_json: AsJson = False,
 ) -> None:
     """Score documents by what adaptation gains on them, and list the winners and losers."""
     shared.check_output(output, corpus, train)
-    result = burstlm.Study(
-        corpus,
-        train,
-        order=order,
-        unit=unit,
-        history=history,
-        stem=stem,
-        tokens=tokenizer,
-        reading=reading,
-    ).experiment(k, retrieval)
+    result = burstlm.Study(corpus, train, **settings).experiment(k, retrieval)
     if output is not None:
         shared.deliver(result.documents, output, as_json=False)
     extremes = {"winners": result.winners(top), "losers": result.losers(top)}
@@ -152,11 +124,7 @@ def shifts(
     """Find where the topic changes inside each document."""
     shared.check_output(output, corpus, reference)
     table = burstlm.Study(
-        corpus,
-        reference,
-        stem=stem,
-        tokens=tokenizer,
-        reading=reading,
+        corpus, reference, stem=stem, tokens=tokenizer, reading=reading
     ).topic_shifts(window)
     if not table["shift"].any():
         notify("No topic shift was found. --all gives the cohesion at every sentence.")

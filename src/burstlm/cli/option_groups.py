@@ -12,24 +12,25 @@ class OptionGroup(NamedTuple):
     build: Callable[..., Any]
 
 
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     """The command as Typer must see it, with each group spelled out in its place."""
     parameters: list[inspect.Parameter] = []
-    groups: dict[str, tuple[OptionGroup, list[str]]] = {}
+    groups: dict[str, tuple[Callable[..., Any], list[str]]] = {}
     for parameter in inspect.signature(command).parameters.values():
         match getattr(parameter.annotation, "__metadata__", ()):
             case [OptionGroup() as group]:
-                members = inspect.signature(group.build).parameters
-                groups[parameter.name] = group, list(members)
+                build = with_groups(group.build)
+                members = inspect.signature(build).parameters
+                groups[parameter.name] = build, list(members)
                 parameters += members.values()
             case _:
                 parameters.append(parameter)
 
     @functools.wraps(command)
-    def run(**values: Any) -> None:
-        for name, (group, members) in groups.items():
-            values[name] = group.build(**{member: values.pop(member) for member in members})
-        command(**values)
+    def run(**values: Any) -> Any:
+        for name, (build, members) in groups.items():
+            values[name] = build(**{member: values.pop(member) for member in members})
+        return command(**values)
 
     named = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
     run.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import burstlm
 from burstlm.base.messages import notify
 from burstlm.cli import study_options as shared
-from burstlm.cli import text_options as text
 from burstlm.cli.study_options import option
 
 
@@ -24,29 +23,15 @@ def report(
     figure_format: Annotated[
         Literal["png", "svg"], option("--figure-format", None, "The kind of file for each.")
     ] = "png",
-    order: shared.Order = 1,
-    unit: shared.Unit = "document",
-    history: shared.History = 0.5,
-    stem: shared.Stem = None,
     *,
-    tokenizer: text.Tokenizer,
-    reading: text.Reading,
+    settings: shared.Settings,
 ) -> None:
     """Write one web page with the figures of adaptation and a table of the words."""
     from burstlm.report.page import check_destination
 
     check_destination(output, figures, figure_format)
     shared.refuse_input(output, corpus, reference)
-    study = burstlm.Study(
-        corpus,
-        reference,
-        order=order,
-        unit=unit,
-        history=history,
-        stem=stem,
-        tokens=tokenizer,
-        reading=reading,
-    )
+    study = burstlm.Study(corpus, reference, **settings)
     burstlm.write_report(
         study,
         output,

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from burstlm.cli.model_options import numbers
+from burstlm.cli.option_groups import OptionGroup
 from burstlm.ngram.smoothing import settings
 
 
@@ -55,19 +56,22 @@ Cutoffs = Annotated[
 ]
 
 
-def smoothing_of(
-    method: settings.Method,
-    form: settings.Form | None,
-    discounts: str | None,
-    k: float | None,
-    weights: str | None,
-    cutoffs: str | None,
+def _smoothing(
+    smoothing: Method = "kneser-ney",
+    form: Form = None,
+    discounts: Discounts = None,
+    k: K = None,
+    weights: Weights = None,
+    cutoffs: Cutoffs = None,
 ) -> settings.Smoothing:
     return settings.Smoothing(
-        method,
+        smoothing,
         form,
         discounts=None if discounts is None else numbers(discounts, "--discounts"),
         k=k,
         weights=None if weights is None else numbers(weights, "--weights"),
         cutoffs=() if cutoffs is None else numbers(cutoffs, "--cutoffs"),
     )
+
+
+Smoothing = Annotated[settings.Smoothing, OptionGroup(_smoothing)]

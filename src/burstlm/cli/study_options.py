@@ -13,6 +13,8 @@ import burstlm
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import notify
 from burstlm.base.urls import as_path
+from burstlm.cli import text_options as text
+from burstlm.cli.option_groups import OptionGroup
 from burstlm.cli.output import print_table
 
 if TYPE_CHECKING:
@@ -79,6 +81,23 @@ OUTPUT = option(
     "--output", RESULTS, "Write the table as .csv, .json or .parquet.", "-o", metavar="FILE"
 )
 Output = Annotated[Path | None, OUTPUT]
+
+
+def _settings(
+    order: Order = 1,
+    unit: Unit = "document",
+    history: History = 0.5,
+    stem: Stem = None,
+    *,
+    tokenizer: text.Tokenizer,
+    reading: text.Reading,
+) -> dict[str, Any]:
+    counting = {"order": order, "unit": unit, "history": history, "stem": stem}
+    return counting | {"tokens": tokenizer, "reading": reading}
+
+
+Settings = Annotated[dict[str, Any], OptionGroup(_settings)]
+"""The keyword arguments of a `Study`."""
 
 
 def word_list(words: str | None) -> list[str] | None:

@@ -6,10 +6,10 @@ import typer
 
 import burstlm
 from burstlm.cli import scale_options as scale
-from burstlm.cli import smoothing_options as smoother
 from burstlm.cli import text_options as text
 from burstlm.cli.model_options import Dev, Seed
 from burstlm.cli.output import AsJson
+from burstlm.cli.smoothing_options import Smoothing
 
 
 def train(
@@ -21,13 +21,8 @@ def train(
     static: Annotated[bool, typer.Option("--static", help="The plain n-gram alone.")] = False,
     dev: Dev = None,
     seed: Seed = 0,
-    smoothing: smoother.Method = "kneser-ney",
-    form: smoother.Form = None,
-    discounts: smoother.Discounts = None,
-    k: smoother.K = None,
-    weights: smoother.Weights = None,
-    cutoffs: smoother.Cutoffs = None,
     *,
+    smoothing: Smoothing,
     tokenizer: scale.TokenizerIfGiven,
     vocabulary: text.VocabularyFile = None,
     vocabulary_size: text.VocabularySize = None,
@@ -45,7 +40,7 @@ def train(
         scale.locations(corpus),
         order,
         tokens=tokenizer,
-        smoothing=smoother.smoothing_of(smoothing, form, discounts, k, weights, cutoffs),
+        smoothing=smoothing,
         static=static,
         dev=dev or None,
         seed=seed,
