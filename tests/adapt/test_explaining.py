@@ -46,6 +46,18 @@ def test_the_commands(tmp_path, cli):
     assert "Give one word" in cli("explain", model, SO_FAR, "two words").err
 
 
+def test_the_command_ranks_new_words_folds_case_and_owns_up_to_unknown_words(tmp_path, cli):
+    model = tmp_path / "m.blm"
+    built_in().with_tokenizer(burstlm.Tokenizer("whitespace", lowercase=True)).save(model)
+    rows = cli("explain", model, SO_FAR, "-k", 30, "--json").json["explanations"]
+    assert "zorblat" in [row["word"] for row in rows]
+    assert rows == sorted(rows, key=lambda row: -row["probability"])
+    upper, lower = cli("explain", model, SO_FAR, "THE", "the", "--json").json["explanations"]
+    assert upper == lower
+    warned = cli("explain", model, SO_FAR, "unheard", "zorblat").err
+    assert "'unheard' is unknown" in warned and "zorblat" not in warned
+
+
 def test_a_static_model_says_how_to_make_it_adaptive():
     static = built_in().without_adaptation()
     for ask in (lambda: static.explain("the", "a"), lambda: static.ablate(["the"])):

@@ -49,10 +49,20 @@ def explain(
 ) -> None:
     """Show how much of a next word's probability comes from each part of the model."""
     opened = open_model(model)
-    if not words:
-        likeliest = (-opened.distribution(text)).argsort(kind="stable")[:k]
-        words = [opened.vocabulary[index] for index in likeliest]
-    rows = [{"word": word, **opened.explain(text, word)._asdict()} for word in words]
+    listed = set(opened.vocabulary)
+    read = {word for sentence in opened.tokenizer.sentences(text) for word in sentence}
+    if words:
+        words = [word.lower() for word in words] if opened.tokenizer.lowercase else words
+        explained = [(word, opened.explain(text, word)) for word in words]
+        for word in sorted(set(words) - listed - read):
+            notify(f"{word!r} is unknown, so its row is for all unknown words together.")
+    else:
+        # The distribution counts the text's new words as <unk>, which may then drop out.
+        likeliest = (-opened.distribution(text)).argsort(kind="stable")[: k + 1]
+        words = [*(opened.vocabulary[index] for index in likeliest), *sorted(read - listed)]
+        explained = [(word, opened.explain(text, word)) for word in words]
+        explained = sorted(explained, key=lambda each: -each[1].probability)[:k]
+    rows = [{"word": word, **explanation._asdict()} for word, explanation in explained]
     if as_json:
         print_json({"explanations": rows})
     else:
