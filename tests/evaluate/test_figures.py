@@ -80,6 +80,11 @@ def test_pairing_finds_a_small_steady_lead_that_separate_intervals_hide():
     assert (first.ratio, first.p_value, first.wins, first.losses) == (1, 1, 0, 0)
 
 
+def test_three_wins_out_of_three_prove_nothing(paper):
+    better = burstlm.compare([paper, static(["a b"] * 9)], ["a b", "a b\na b"]).known[1]
+    assert (better.wins, better.losses, better.p_value) == (3, 0, 0.25)
+
+
 def test_a_small_vocabulary_cannot_win_by_calling_everything_unknown():
     train, test = documents(40), documents(20, seed=1)
     models = {"full": static(train), "tiny": static(train, vocabulary_size=2)}

@@ -82,6 +82,8 @@ def test_only_unmarked_text_is_cut_up():
     assert burstlm.cross_validate(["\n".join(TEXTS)], 5, **PLAIN).pooled.documents == 20
     with pytest.raises(BurstlmError, match="3 documents, too few for 5"):
         burstlm.cross_validate(TEXTS[:3], 5, **PLAIN)
+    with pytest.raises(BurstlmError, match="too few sentences for 5"):
+        burstlm.cross_validate(["a b c d e f g h"], 5, **PLAIN)
     with pytest.raises(BurstlmError, match="no split 'odd'"):
         burstlm.cross_validate(TEXTS, split="odd", **PLAIN)
 

@@ -171,7 +171,10 @@ def _contrasts(
                 each[..., column] - each[..., base] for each in (sums, samples, rows)
             )
         rarer = min(np.count_nonzero(leads <= 0), np.count_nonzero(leads >= 0))
-        p_value = min(2 * (rarer + 1) / (len(leads) + 1), 1.0)
+        wins, losses = int(np.count_nonzero(by_unit > 0)), int(np.count_nonzero(by_unit < 0))
+        # Every resample of a few units may agree, but so would coins, this often.
+        by_luck = 2.0 ** (1 - wins - losses)
+        p_value = min(max(2 * (rarer + 1) / (len(leads) + 1), by_luck), 1.0)
         return Contrast(
             name,
             float(perplexity(sums[column], sums[0])),
@@ -179,8 +182,8 @@ def _contrasts(
             float(perplexity(lead, sums[0])),
             central_interval(perplexity(leads, samples[:, 0])),
             math.nan if np.isnan(leads).any() else float(p_value),
-            int(np.count_nonzero(by_unit > 0)),
-            int(np.count_nonzero(by_unit < 0)),
+            wins,
+            losses,
         )
 
     return [contrast(column, name) for column, name in enumerate(log10, 1)]

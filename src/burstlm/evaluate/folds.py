@@ -24,9 +24,13 @@ def with_enough_documents(corpus: Corpus, folds: int, name: str = "The corpus") 
     require_at_least(2, folds=folds)
     if corpus.document_count == 1:
         corpus = in_passages(corpus, min(_PASSAGE, max(len(corpus.tokens) // (4 * folds), 1)))
-        if corpus.document_count >= folds:
-            notify(f"{name} is one document, so it is cut into {corpus.document_count:,} passages.")
-    if corpus.document_count < folds:
+        if corpus.document_count < folds:
+            raise BurstlmError(
+                f"{name} is one document with too few sentences for {folds} parts. "
+                "Give more text, a sentence a line, or ask for fewer parts."
+            )
+        notify(f"{name} is one document, so it is cut into {corpus.document_count:,} passages.")
+    elif corpus.document_count < folds:
         raise BurstlmError(
             f"{name} has {corpus.document_count} documents, too few for {folds} parts. "
             "Ask for fewer, or for smaller documents with --documents paragraph or line."
