@@ -72,6 +72,13 @@ def test_thinning_copies_keeps_natural_repeats_and_documents():
     assert (thinned.tokens.tolist(), thinned.document_starts.tolist()) == (tokens, [0, 5, 10])
 
 
+def test_sentences_that_repeat_by_chance_are_not_thinned():
+    commands = np.random.default_rng(0).integers(3, 9, (5000, 3), np.int32)
+    commands[:, -1] = END
+    text = Text(commands.ravel(), np.array([0, commands.size]))
+    assert without_copies(text) is text
+
+
 def test_one_gate_suits_folds_that_have_different_words_of_a_small_vocabulary():
     stems, adapter = np.arange(30), None
     for words in (10, 30):
@@ -100,6 +107,20 @@ def test_an_arpa_file_is_made_adaptive_and_tuned(tmp_path, cli):
     worst, middle, best = (model.evaluate(TEST).perplexity for model in (static, plain, tuned))
     assert best < middle < worst
     assert "ARPA cannot hold" in cli("adapt", arpa, "-o", arpa).err
+
+
+@pytest.mark.parametrize("unused", [0, 2000])
+def test_text_that_was_counted_is_not_tuned_on(unused, caplog):
+    corpus = documents(0, 20)
+    words = [*" ".join(corpus).split(), *(f"unused{number}" for number in range(unused))]
+    model = burstlm.train(corpus, 3, tokens="whitespace", vocabulary=words)
+    assert model.adapted(documents(4, 20)).checksum != model.checksum
+    assert "as if it were training text" not in caplog.text
+    assert model.adapted(corpus[:9]).checksum == model.checksum
+    assert "as if it were training text" in caplog.text
+    if unused:
+        pruned = burstlm.prune(model, ngrams=2400)
+        assert pruned.adapted(corpus[:9]).checksum == pruned.checksum
 
 
 def test_tuning_on_one_word_changes_nothing():

@@ -25,7 +25,7 @@ def ablate(model: AdaptiveModel, text: Text) -> list[Ablation]:
     The weight of a source that is left out goes to the static model. Nothing is fitted again, so a
     model trained without that source would do a little better.
     """
-    listed = np.where(text.tokens < model.vocabulary_size, text.tokens, np.int32(UNKNOWN))
+    listed = text.listed(model.vocabulary_size)
     static, lengths = score_tokens(model.trie, listed)
     scores, known = score_text(model, text), (listed != UNKNOWN) & (lengths > 0)
     static = static[known].astype(np.float64)

@@ -11,7 +11,7 @@ import numpy as np
 
 from burstlm.adapt.adapter import Adapter
 from burstlm.adapt.builtin import builtin_adapter
-from burstlm.adapt.copies import without_copies
+from burstlm.adapt.copies import is_new, without_copies
 from burstlm.adapt.counting import count_parts
 from burstlm.adapt.layout import WITH_CORPUS, Layout
 from burstlm.adapt.learning import Schedule, fit_boost, fit_gate
@@ -74,6 +74,7 @@ def fit_adapter(
 
     folds = _Folds(text, stem_numbers(words), estimate, layout, seed, budget)
     dev = dev and dev.sample(budget.gate // 2, _LONGEST_PIECE, seed)
+    dev = dev if dev and is_new(dev, trie) else None
     examples = gate_examples(folds.trials(trie, dev), folds.size + (len(dev.tokens) if dev else 0))
     assert folds.adapter
     adapter = replace(folds.adapter, gate=fit_gate(folds.adapter.gate, examples, _GATE, seed))
@@ -135,7 +136,7 @@ def tune_adapter(
     text = text.sample(budget.gate, _LONGEST_PIECE, seed)
     pieces = text.pieces(min(_LONGEST_PIECE, len(text.tokens) // 10 + 4))
     kept_back = shuffled_offsets(pieces, seed) < len(text.tokens) // 8 + 1
-    if kept_back.all():
+    if kept_back.all() or not is_new(text, model.trie):
         return model.adapter
     trial, check = Trial(model, text.select(pieces, ~kept_back)), text.select(pieces, kept_back)
     examples = gate_examples([trial], len(trial.text.tokens))

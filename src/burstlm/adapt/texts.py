@@ -23,6 +23,10 @@ class Text(NamedTuple):
         ids = corpus.vocabulary.ids_in(vocabulary)
         return cls(with_new_ids(ids, len(vocabulary))[corpus.tokens], corpus.document_starts)
 
+    def listed(self, vocabulary_size: int) -> Ids:
+        """The tokens as a plain n-gram reads them, with UNKNOWN for every new word."""
+        return np.where(self.tokens < vocabulary_size, self.tokens, np.int32(UNKNOWN))
+
     def pieces(self, size: int) -> Indexes:
         """Where pieces of about `size` tokens start, and the end.
 
