@@ -20,6 +20,7 @@ import burstlm
 from burstlm.predict.channels.draft import Draft
 
 TUNING_LINES = 180
+CAPITALISED = r"(?<=[a-z,] )[A-Z][a-z]{3,}(?= )"
 
 
 def holbrook(data):
@@ -53,11 +54,20 @@ def with_new_words(data, part, predictor, sentences=300):
     return found
 
 
-def mistyped(lines):
-    """One random slip in each line, in a lower-case word."""
+def unlisted_names(lines, predictor):
+    """Sentences, and their capitalised words, past the first, that English does not list."""
+    known = Draft(predictor.language, None).knows
+    found = [
+        (line, {w for w in re.findall(CAPITALISED, line) if not known(w.lower())}) for line in lines
+    ]
+    return [(line, names) for line, names in found if names]
+
+
+def mistyped(lines, word=r"(?<!\S)[a-z]{3,}(?= )"):
+    """One random slip in each line, by default in a lower-case word."""
     draw, pairs = random.Random(0), []
     for line in lines:
-        if matches := list(re.finditer(r"(?<!\S)[a-z]{3,}(?= )", line)):
+        if matches := list(re.finditer(word, line)):
             at = draw.randrange(*np.subtract(draw.choice(matches).span(), (0, 1)).tolist())
             one, two, new = line[at], line[at + 1], draw.choice(string.ascii_lowercase)
             slip = draw.choice([two + one, one, one + new, one + new + two])
@@ -113,7 +123,9 @@ def report(data, nltk, part):
     systems = {"burstlm": lambda text: predictor.correct(text, False), "SymSpell": symspell()}
     sets = {"Holbrook, left out": pairs[TUNING_LINES:], "Holbrook, all": pairs}
     sets = sets if part == "test" else {"Holbrook, tuning": pairs[:TUNING_LINES]}
-    for title, chosen in (sets | {"random slips": mistyped(mixed)}).items():
+    past_a_capital = r"(?<=[a-z,] [A-Z])[a-z]{3,}(?= )"
+    sets |= {"random slips": mistyped(mixed), "slips in names": mistyped(mixed, past_a_capital)}
+    for title, chosen in sets.items():
         for name, correct in systems.items():
             errors, fixed, broken = tally(correct, chosen)
             net = (fixed - broken) / errors
@@ -129,6 +141,9 @@ def report(data, nltk, part):
     for name, correct in systems.items():
         lost = sum(len(words - set(correct(line).split())) for line, words in new)
         print(f"unlisted words: {name} changes {lost} of {sum(len(words) for _, words in new)}")
+    named = unlisted_names([*clean["news"], *clean["fiction"]], predictor)
+    lost = [c[2:] for line, names in named for c in predictor.corrections(line) if c.typed in names]
+    print(f"unlisted names: burstlm changes {len(lost)} of {sum(len(n) for _, n in named)}:", *lost)
     spaced = misspaced(mixed)
     restored = sum(predictor.correct(typed) == meant for typed, meant in spaced)
     print(f"misplaced spaces: {restored} of {len(spaced)} sentences restored")

@@ -59,6 +59,13 @@ def test_a_beam_as_wide_as_the_contexts_loses_nothing():
         assert narrow == exact
 
 
+def test_a_longer_span_is_not_pruned_against_a_shorter_one():
+    model = trained(2)
+    whole = option(model, "e", -5, span=2)
+    lattice = [[option(model, "a"), whole], [option(model, "b", -20)]]
+    assert Decoder(model).best(lattice, Beam(4, 1.0)).options == (whole,)
+
+
 def test_an_extra_adds_to_a_word_but_replaces_the_unknown():
     model = trained(2)
     (word,), plain = option(model, "a").tokens, 10 ** model.score_tokens("a")[0].log10

@@ -168,6 +168,7 @@ def test_an_earlier_text_leaves_no_trace(speller):
         ("Londn is my cat, and I love Londn.", None),
         ("Dr. Jones read part iii, btw.", None),
         ("the iau and the ptc met", None),
+        ("The Mesopotamians had the corpus's index.", None),
         ("It was très good.", None),
     ],
 )

@@ -109,10 +109,10 @@ def test_kaldi_lists_and_references_by_id(cli, model, tmp_path):
     assert "over 4 words: 50.00% before" in outcome.err
     assert "1 of the references" in outcome.err
     assert cli(*command, "--acoustic-scale", 1).out == "an apple\n\n"
-    with pytest.raises(BurstlmError, match=r"sw-b .* no reference"):
+    with pytest.raises(BurstlmError, match=r"sw-b.* no reference"):
         burstlm.rescore(model, tmp_path, references={"sw-a": "a pear"})
     (tmp_path / "lm_cost").write_text("sw-a-1 3\n")
-    assert "lm_cost has no finite cost for sw-a-2" in cli(*command).err
+    assert "lm_cost has no finite cost for 'sw-a-2'" in cli(*command).err
 
 
 @pytest.mark.parametrize(

@@ -162,6 +162,9 @@ def choose(
             help='Such as "she {eat|eats} {a|an} apple". By default, each line of standard input.',
         ),
     ] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", help="Read a template from each line.")
+    ] = None,
     before: Before = "",
     word_bonus: Annotated[float, typer.Option(help="Added for each word, in log10.")] = 0.0,
     model: LanguageOption = None,
@@ -172,8 +175,10 @@ def choose(
     from burstlm.predict.language import ENGLISH
     from burstlm.text.sources import read_lines
 
+    if file and template is not None:
+        raise BurstlmError("Give a template or --file, not both.")
     opened = burstlm.Language.load(model or ENGLISH, tokens=tokens).model
-    lines = chain.from_iterable(read_lines("-", burstlm.Reading(format="text")))
+    lines = chain.from_iterable(read_lines(file or "-", burstlm.Reading(format="text")))
     templates = lines if template is None else [template]
     for path in burstlm.best_paths(opened, templates, before=before, word_bonus=word_bonus):
         print_json(path) if as_json else print(shown(path.text))

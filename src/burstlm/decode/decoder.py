@@ -7,7 +7,8 @@ adapts, the plain n-gram proposes each step's continuations and the adaptive mod
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby, zip_longest
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +22,7 @@ from burstlm.ngram.scoring import score_range
 from burstlm.text.markers import END, UNKNOWN
 
 _LEAST = 10.0**LOG_ZERO  # So that paths through an impossible word can still be ranked.
+_span_of = attrgetter("span")
 
 
 class Option(NamedTuple):
@@ -98,33 +100,41 @@ class Decoder:
             pairs = _continuations(*self._ngram, packed, 0, len(options), path, 1.0, math.inf)
             return np.array([-loss for loss, _, _ in pairs])
         scores = np.empty(len(options))
+        logs: list[float] = []
+        previous: list[tuple[int, float]] = []
         # In this order, the work on a shared start is done once.
         for place in sorted(range(len(options)), key=lambda place: options[place].tokens):
-            scores[place] = options[place].channel + self._adapted((), options[place])
+            option = options[place]
+            steps = [*zip_longest(option.tokens, option.extras, fillvalue=0)]
+            shared = _shared_length(previous, steps)
+            logs[shared:], previous = self._adapted((), option, shared), steps
+            scores[place] = option.channel + sum(logs)
         return scores
 
     def best(self, lattice: Lattice, beam: Beam, weight: float = 1.0) -> Path:
         """The best path. Its score is of use only beside those of its rivals."""
-        options, adapts = [*chain.from_iterable(lattice)], self._adapts()
+        steps = [sorted(step, key=_span_of) for step in lattice]
+        options, adapts = [*chain.from_iterable(steps)], self._adapts()
         packed, past = _packed(options), 0
-        arrivals: list[dict[_Context, _Partial]] = [{} for _ in range(len(lattice) + 1)]
+        arrivals: list[dict[_Context, _Partial]] = [{} for _ in range(len(steps) + 1)]
         arrivals[0][self._context] = _Partial(0.0, (), None)
-        for position, step in enumerate(lattice):
+        for position, step in enumerate(steps):
             here, arrivals[position] = _pruned(arrivals[position], beam), {}
-            first, past = past, past + len(step)
-            if not here:
-                continue
             rows = np.array([(*context, path.score) for context, path in here])
-            pairs = _continuations(*self._ngram, packed, first, past, rows, weight, beam.margin)
-            for row, column, context, score in self._distinct(pairs, here, options, beam.width):
-                path, option = here[row][1], options[column]
-                tokens = path.tokens + option.tokens if adapts else ()
-                if adapts:
-                    adapted = self._adapted(path.tokens, option)
-                    score = path.score + option.channel + weight * adapted
-                there = arrivals[position + option.span]
-                if context not in there or score > there[context].score:
-                    there[context] = _Partial(score, tokens, (option, path.chosen))
+            # Only options that cover the same positions can be compared, and so pruned.
+            for span, rivals in groupby(step, _span_of):
+                first, past, there = past, past + len([*rivals]), arrivals[position + span]
+                if not here:
+                    continue
+                pairs = _continuations(*self._ngram, packed, first, past, rows, weight, beam.margin)
+                for row, column, context, score in self._distinct(pairs, here, options, beam.width):
+                    path, option = here[row][1], options[column]
+                    if adapts:
+                        adapted = sum(self._adapted(path.tokens, option))
+                        score = path.score + option.channel + weight * adapted
+                    if context not in there or score > there[context].score:
+                        tokens = path.tokens + option.tokens if adapts else ()
+                        there[context] = _Partial(score, tokens, (option, path.chosen))
         best = max(arrivals[-1].values(), key=lambda path: path.score)
         return Path(best.score, _unlinked(best.chosen))
 
@@ -136,10 +146,10 @@ class Decoder:
         most: int,
     ) -> list[tuple[int, int, _Context, float]]:
         """The best way to each of the best few new contexts, with each path's ways together."""
-        found: dict[tuple[_Context, int], tuple[int, int, _Context, float]] = {}
+        found: dict[_Context, tuple[int, int, _Context, float]] = {}
         for loss, row, column in sorted(pairs):
             context = (paths[row][0] + options[column].tokens)[-self._width :]
-            found.setdefault((context, options[column].span), (row, column, context, -loss))
+            found.setdefault(context, (row, column, context, -loss))
             if len(found) == 2 * most:
                 break
         return sorted(found.values())
@@ -147,26 +157,32 @@ class Decoder:
     def _adapts(self) -> bool:
         return self._reader is not None and self._length > 0
 
-    def _adapted(self, before: tuple[int, ...], option: Option) -> float:
+    def _adapted(self, before: tuple[int, ...], option: Option, start: int = 0) -> list[float]:
+        """The log10 probability of each of an option's tokens, from `start` on."""
         assert self._reader is not None
-        total = 0.0
-        for place, token in enumerate(option.tokens):
+        logs = []
+        for place, token in enumerate(option.tokens[start:], start):
             probability = option.extras[place] if option.extras else 0.0
             if token != UNKNOWN or not probability:
                 self._hold(before + option.tokens[:place])
                 probability += self._reader.probability(token, boost=False)
-            total += math.log10(max(probability, _LEAST))
-        return total
+            logs.append(math.log10(max(probability, _LEAST)))
+        return logs
 
     def _hold(self, tokens: tuple[int, ...]) -> None:
         """Have the reader hold the document and these tokens, changing as few as possible."""
         if self._reader is not None and tokens != self._held:
-            shared = min(len(tokens), len(self._held))
-            while tokens[:shared] != self._held[:shared]:
-                shared -= 1
+            shared = _shared_length(tokens, self._held)
             self._reader.rewind(self._length + shared)
             self._reader.extend(tokens[shared:])
             self._held = tokens
+
+
+def _shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+    length = min(len(one), len(other))
+    while one[:length] != other[:length]:
+        length -= 1
+    return length
 
 
 def _pruned(paths: dict[_Context, _Partial], beam: Beam) -> list[tuple[_Context, _Partial]]:

@@ -76,7 +76,7 @@ def _references_for(lists: list[NBest], name: str, references: References) -> li
                 )
             return texts[: len(lists)]
     if missing := [key for key in ids if key not in by_id]:
-        raise BurstlmError(f"List {missing[0]} of {name} has no reference. Add one with its id.")
+        raise BurstlmError(f"List {missing[0]!r} of {name} has no reference. Add one with its id.")
     if spare := len(by_id.keys() - ids):
         notify(f"{spare:,} of the references have no list in {name}, and are not counted.")
     return [by_id[key] for key in ids]
@@ -151,7 +151,9 @@ def _kaldi_lists(folder: Path, acoustic_scale: float) -> list[NBest]:
         costs = [_number(table.get(key, "")) for table in (acoustic, language)]
         for name, cost in zip(_KALDI_FILES[1:], costs, strict=True):
             if not math.isfinite(cost):
-                raise BurstlmError(f"{folder / name} has no finite cost for {key}. Write it again.")
+                raise BurstlmError(
+                    f"{folder / name} has no finite cost for {key!r}. Write it again."
+                )
         name, score = key.rpartition("-")[0], -(acoustic_scale * costs[0] + costs[1])
         lists.setdefault(name, NBest([], id=name)).hypotheses.append(Hypothesis(text, score))
     return [*lists.values()]
@@ -162,7 +164,9 @@ def _kaldi_table(path: Path) -> dict[str, str]:
     for place, line in _placed_lines(path):
         key, value = _keyed(line)
         if key in table or not _KALDI_KEY.fullmatch(key):
-            raise BurstlmError(f"{place}: expected a new key such as utterance-1, not {key[:80]}.")
+            raise BurstlmError(
+                f"{place}: expected a new key such as utterance-1, not {key[:80]!r}."
+            )
         table[key] = value
     return table
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from burstlm.predict.channels.draft import Draft
 
 _SHORT = 5  # Below so many letters, a non-word is ever likelier to be an abbreviation.
-_PLURAL_GAIN = 0.7
+_PLURAL_GAIN = 1.5
 _WORDS_OF_A_LANGUAGE, _MOST_SCARCITY = 100_000, 100
 
 

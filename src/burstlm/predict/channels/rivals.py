@@ -27,6 +27,7 @@ _CONFUSED_COST = 0.3
 _APOSTROPHE_COST = 0.6
 _INFLECTION_COST = 1.0
 _COMMONNESS = 0.1  # Takes back a part of what a replacement gains just by being commoner.
+_RARE = -5.0
 _MOST_REMEMBERED = 20_000
 
 _trees: WeakKeyDictionary[WordIndex, LetterTree] = WeakKeyDictionary()
@@ -79,6 +80,8 @@ class Rivals:
                 continue
             if exists and len(word) > 4 and DIALECT.sub("", other) == neutral:
                 continue
+            if word in (f"{other}s", f"{other}'s") and self._log_frequency(other) < _RARE:
+                continue  # Lists often lack the forms of a rare word.
             cost += max(cost - _ONE_EDIT, 0)  # Two mistakes in a word are rarer than chance.
             if ("'" in word) != ("'" in other):
                 cost += _APOSTROPHE_COST

@@ -40,7 +40,8 @@ _TO_NAME_COST, _FROM_NAME_COST = 1.2, 1.9
 _SPACE_COST, _REAL_SPACE_COST = 1.5, 1.5
 _RARE = 1e-6
 # How much likelier a non-word is to be right.
-_IF_REPEATED, _IF_BESIDE_A_NAME, _IF_OPENING_CAPITAL = 10, 100, 100
+_PER_REPEAT, _MOST_FOR_REPEATS = 10, 100
+_IF_BESIDE_A_NAME = _IF_OPENING_CAPITAL = 100
 
 
 class Corrector:
@@ -132,7 +133,8 @@ class _Channel:
             in_name = _is_capitalised(sentence, place - 1) or _is_capitalised(sentence, place + 1)
             return chance_of_new(self._draft, lowered(typed), NAME) * _IF_BESIDE_A_NAME**in_name
         costs = UNCASED if self._all_small else ORDINARY
-        odds = _IF_REPEATED ** (self._uses[typed] > 1) * _IF_OPENING_CAPITAL ** typed.istitle()
+        odds = min(1 + _PER_REPEAT * (self._uses[typed] - 1), _MOST_FOR_REPEATS)
+        odds *= _IF_OPENING_CAPITAL ** typed.istitle()
         return chance_of_new(self._draft, lowered(typed), costs) * odds
 
     def _respelled(self, piece: Piece) -> Iterator[Option]:
