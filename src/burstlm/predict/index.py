@@ -27,11 +27,16 @@ class Typed(NamedTuple):
 
     @classmethod
     def of(cls, prefix: str) -> "Typed":
-        if prefix.isascii() and (prefix.isalnum() or not prefix):
+        if not prefix:
+            return _NOTHING
+        if prefix.isascii() and prefix.isalnum():
             codes = codes_of(prefix.lower())
             return tuple.__new__(cls, (codes, codes))  # A third of the cost of calling the class.
         spelling = decomposed(lowered(prefix))
         return cls(codes_of(key_of(spelling)), codes_of(spelling))
+
+
+_NOTHING = Typed(codes_of(""), codes_of(""))
 
 
 class WordIndex:

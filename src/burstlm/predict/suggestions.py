@@ -7,9 +7,10 @@ from typing import NamedTuple
 from burstlm.predict.candidates import empty_ranking, ranked
 from burstlm.predict.casing import Style
 from burstlm.predict.folding import lowered
-from burstlm.predict.forecast import Forecast, Source
+from burstlm.predict.forecast import Forecast
 from burstlm.predict.index import Typed, offer_matches
 from burstlm.predict.language import Language, WordList
+from burstlm.predict.provenance import Source
 from burstlm.predict.writing import needs_space
 
 _SHORTEST_MISTYPED = 3  # Nearly every word is one slip from a shorter prefix.

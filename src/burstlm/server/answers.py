@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from burstlm.predict.channels.draft import Change
-from burstlm.predict.forecast import Source
+from burstlm.predict.provenance import Source
 from burstlm.predict.suggestions import Suggestion
 
 
