@@ -1,6 +1,8 @@
 """The HTTP server: a POST for each request, the writing page and the reference."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
@@ -101,6 +103,8 @@ class _Desk:
     def __init__(self, typists: Typists, access: Access) -> None:
         self._typists, self._access = typists, access
         self._busy: list[str] = []
+        # Decoders come and go, and malloc keeps their megabytes for each thread that has made one.
+        self._decoding = ThreadPoolExecutor(2)
 
     def endpoint(self, name: str) -> Endpoint:
         async def respond(http: Request) -> Response:
@@ -121,6 +125,8 @@ class _Desk:
             return await run_in_threadpool(answer) if owner in self._busy else answer()
         self._busy.append(owner)
         try:
+            if request.decodes:
+                return await asyncio.wrap_future(self._decoding.submit(answer))
             return await run_in_threadpool(answer)
         finally:
             self._busy.remove(owner)

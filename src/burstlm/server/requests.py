@@ -32,6 +32,8 @@ Count = Annotated[int, Field(ge=0, le=100)]
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
     example: ClassVar[dict[str, Any]] = {}
+    decodes: ClassVar[bool] = False
+    """Whether it needs one of the typists' decoders."""
 
     client: Annotated[str, Field(max_length=128)] = ""
     """A random name for this typist, such as a UUID. It keeps their work and words apart."""
@@ -150,6 +152,7 @@ class KeypadSentence(_OnKeypad):
     """The likeliest text for the keys of several words. Later words help with earlier ones."""
 
     example: ClassVar = {"keys": "4 9268 86 46 4663"}
+    decodes: ClassVar = True
 
     keys: Passage
     """With a space between words."""
@@ -165,6 +168,7 @@ class Correct(Request):
     """A text with its spelling corrected, and its case, punctuation and spacing kept."""
 
     example: ClassVar = {"text": "I wnat a peace of cake."}
+    decodes: ClassVar = True
 
     text: Passage
     before: Document = ""
