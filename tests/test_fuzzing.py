@@ -98,6 +98,14 @@ def damaged_array(array, chance):
     return flat.reshape(array.shape)
 
 
+def damaged_text(text, chance):
+    pieces = re.split(rb"(\s)", text)
+    for _ in range(chance.choice([1, 1, 2, 4])):
+        place = chance.randrange(len(pieces))
+        pieces[place] = chance.choice(chance.choice([ARPA_PIECES, pieces[place % 2 :: 2]]))
+    return b"".join(pieces)
+
+
 def damaged_settings(settings, chance):
     part = settings = copy.deepcopy(settings)
     while isinstance(part[key := chance.choice(list(part))], dict) and chance.random() < 0.7:
@@ -152,11 +160,7 @@ def test_arpa(seed, tmp_path):
     chance, loaded = random.Random(seed), 0
     for trial in range(100):
         ngrams = random_ngrams(seed + trial, order=chance.randint(1, 4), words=4, count=8)
-        pieces = re.split(rb"(\s)", arpa_text(ngrams).encode())
-        for _ in range(chance.choice([1, 1, 2, 4])):
-            place = chance.randrange(len(pieces))
-            pieces[place] = chance.choice(chance.choice([ARPA_PIECES, pieces[place % 2 :: 2]]))
-        (tmp_path / "m.arpa").write_bytes(b"".join(pieces))
+        (tmp_path / "m.arpa").write_bytes(damaged_text(arpa_text(ngrams).encode(), chance))
         try:
             model = burstlm.load(tmp_path / "m.arpa")
         except burstlm.BurstlmError as error:
@@ -167,6 +171,58 @@ def test_arpa(seed, tmp_path):
         assert burstlm.load(tmp_path / "m.blm").score(TEXT) == model.score(TEXT)
         loaded += 1
     assert 0 < loaded < 100
+
+
+@cache
+def counted():
+    return burstlm.count(documents(0, 1, sentences=4), 3, tokens="whitespace")
+
+
+def could_use_counts(path, chance):
+    """Whether they load. Everything that reads counts may still refuse them."""
+    try:
+        counts = burstlm.load_counts(path)
+    except burstlm.BurstlmError as error:
+        assert path.name in str(error)
+        return False
+    smoothing = chance.choice(["kneser-ney", "katz", "witten-bell", "good-turing"])
+    settings = {"counts": counts, "static": True, "smoothing": smoothing}
+    for action in [
+        lambda: (counts.info(), counts["w0"]),
+        lambda: (counts + counted()).save(path.with_name("sum.counts")),
+        lambda: burstlm.train(**settings, min_count=2).score(TEXT),
+        lambda: use(burstlm.train(**settings), path.parent),
+    ]:
+        with suppress(burstlm.BurstlmError):
+            action()
+    return True
+
+
+def test_count_files_with_good_checksums(seed, tmp_path):
+    chance, loaded = random.Random(seed), 0
+    counted().save(tmp_path / "good.blc")
+    content = container.read_container(tmp_path / "good.blc")
+    for trial in range(60):
+        settings, sections = content.settings, dict(content.sections)
+        name = chance.choice(list(sections))
+        if trial % 20 == 0:
+            settings = damaged_settings(settings, chance)
+        else:
+            sections[name] = damaged_array(sections[name], chance)
+        print(trial, name)
+        container.write_container(path := tmp_path / f"{trial}.blc", settings, sections)
+        loaded += could_use_counts(path, chance)
+    assert 0 < loaded < 60
+
+
+def test_counts_as_text(seed, tmp_path):
+    chance, loaded = random.Random(seed), 0
+    counted().save(path := tmp_path / "a.counts")
+    good = path.read_bytes()
+    for _ in range(60):
+        path.write_bytes(damaged_text(good, chance))
+        loaded += could_use_counts(path, chance)
+    assert 0 < loaded < 60
 
 
 @pytest.mark.parametrize("kind", ["text", "whitespace", "chars"])

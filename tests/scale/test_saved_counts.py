@@ -153,6 +153,15 @@ def test_a_file_that_points_outside_itself_is_refused(tmp_path, section):
         burstlm.load_counts(tmp_path / "b.blc")
 
 
+def test_a_number_of_documents_that_is_no_number_is_refused(tmp_path):
+    count(FIRST).save(tmp_path / "a.blc")
+    content = container.read_container(tmp_path / "a.blc")
+    settings = content.settings | {"documents": []}
+    container.write_container(tmp_path / "b.blc", settings, content.sections)
+    with pytest.raises(burstlm.BurstlmError, match="damaged"):
+        burstlm.load_counts(tmp_path / "b.blc")
+
+
 def test_command_line(cli, tmp_path):
     first, second, model = (tmp_path / name for name in ("1.txt", "2.txt", "m.blm"))
     first.write_text("\n".join(FIRST), encoding="utf-8")

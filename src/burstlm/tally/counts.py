@@ -222,7 +222,8 @@ def _checked(settings: dict[str, Any], sections: dict[str, Array]) -> Counts:
             raise ValueError(f"its {index + 1}-grams point outside it")
     tokenizer, documents = settings["tokenizer"], settings["documents"]
     tokenizer = None if tokenizer is None else Tokenizer(**tokenizer)
-    return Counts(words, Tree(levels, occurrences), tokenizer, documents and int(documents))
+    documents = None if documents is None else int(documents)
+    return Counts(words, Tree(levels, occurrences), tokenizer, documents)
 
 
 def _is_sound(level: TreeLevel, counts: Array, vocabulary_size: int, children: int | None) -> bool:
