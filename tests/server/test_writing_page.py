@@ -222,6 +222,7 @@ def test_the_keypad_types_words_however_fast_the_keys_come(page):
     for name in "9 wxyz", "2 abc", "2 abc", "Delete", "8 tuv":
         button(page, name).click()
     expect(page.locator("#status")).to_have_text("Keys: 928")
+    assert "water" in write(page)
     button(page, "water").click()
     holds(page, "the cat is good. water ")
 
