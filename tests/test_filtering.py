@@ -14,7 +14,8 @@ import burstlm
 from burstlm import BurstlmError, Reading, filter_documents
 from burstlm.filtering import parquet as parquet_filter
 from burstlm.filtering.judging import Criteria, document_perplexities
-from burstlm.filtering.shards import filter_shard, plan_shards
+from burstlm.filtering.planning import plan_shards
+from burstlm.filtering.shards import filter_shard
 from burstlm.text import decoding
 
 TEXTS = ["a b", "a b\n\nb a", "", "zzz", None]
@@ -95,6 +96,11 @@ def test_a_folder_keeps_its_names_and_compression(model, data, tmp_path):
     assert not (tmp_path / "kept/README.md").exists()
 
 
+def test_a_name_that_ends_in_a_slash_is_a_folder(model, data, tmp_path):
+    filter_documents(model, data, f"{tmp_path}/kept/")
+    assert (tmp_path / "kept/in.jsonl").is_file()
+
+
 def test_a_shard_can_be_sent_to_a_worker(model, data, out):
     (shard,) = plan_shards([data], out, Reading())
     job = pickle.loads(pickle.dumps((model, *shard, Criteria(max_perplexity=3))))
@@ -146,6 +152,7 @@ def test_mistaken_paths_and_bounds_are_refused(model, data, out, tmp_path):
         ([data, data], tmp_path / "kept", "written twice"),
         ([data, data], out, "go to a folder"),
         (data, tmp_path / "out.parquet", "keeps the format"),
+        (data, tmp_path / "m.arpa", "keeps the format"),
         (tmp_path / "m.arpa", out, "reads JSON Lines and Parquet"),
         (data, tmp_path / "absent/out.jsonl", "no folder"),
     ]:

@@ -49,15 +49,16 @@ class Trainer:
         if self.dev is not None:
             held_out = read_text(self.dev, self.tokenizer, self.reading, purpose="dev text")
         learns_weights = self.method.method == "jelinek-mercer" and self.method.weights is None
-        deletes = learns_weights and held_out is None
-        if deletes and source is None:
+        weights_from_text = learns_weights and held_out is None  # By deleted interpolation.
+        uses_text = weights_from_text or not self.static  # Once it has been counted.
+        if weights_from_text and source is None:
             raise BurstlmError("Jelinek-Mercer's weights need text. Give --dev or --weights.")
         text = None
-        if source is not None and (deletes or not self.static or not counted):
+        if source is not None and (uses_text or not counted):
             limits = None if earlier else self.limits
             text = read_corpus(source, self.tokenizer, self.reading, limits, named=False)
         words, counts, described = self._count(text, earlier, counted)
-        text = text.reindexed(words) if text and (deletes or not self.static) else None
+        text = text.reindexed(words) if text and uses_text else None
         dev = held_out.reindexed(words).tokens if held_out else None
         trie, smoothed = smooth(
             counts, self.method, text.tokens if text else np.zeros(0, np.int32), dev
@@ -94,7 +95,7 @@ class Trainer:
             words = self.limits.applied(whole.words, whole.tree.occurrences[0], listed)
             growth = in_vocabulary(whole, words)
         counts = counting.join_branches(growth)
-        if documents_in(parts) is None:
+        if documents_in(parts) is None:  # Some came as SRILM's text, which anyone can write.
             require_consistent(counts, words)
         return words, counts, {"tokens": size, "documents": documents_in(parts)}
 

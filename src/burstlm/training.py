@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from burstlm.base.cluster import Cluster, Scheduler, connected
+from burstlm.base.cluster import Cluster, Scheduler, connected, connected_for
 from burstlm.base.errors import BurstlmError, require_at_least
 from burstlm.base.files import PathLike
 from burstlm.base.memory import Size, memory_limit
@@ -20,10 +19,10 @@ from burstlm.tally.gathering import (
     loaded,
     require_order,
     settled,
-    sorted_out,
+    text_and_counts,
     tokenizer_of,
 )
-from burstlm.tally.jobs import Scattered, connected_for
+from burstlm.tally.jobs import ClusterCounter
 from burstlm.text.corpus import VocabularyLimits
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
@@ -63,9 +62,9 @@ def train(
         with connected(scheduler, shared_dir, memory, temp_dir) as cluster:
             target = cluster.new_path("model.blm")
             _train_on(cluster, target, corpus, order, tokens, counts, settings)
-            with memory_limit(memory):
+            with memory_limit(memory, temp_dir if scheduler == "local" else None):
                 return Model(read_model_file(target, copy=True)[0])
-    text, earlier = sorted_out(corpus, counts)
+    text, earlier = text_and_counts(corpus, counts)
     with memory_limit(memory, temp_dir):
         parts = loaded(earlier, reading)
         return settings.trainer(*settled(parts, order, tokenizer_of(tokens))).train(text, parts)
@@ -75,33 +74,36 @@ def train_to_file(
     output: PathLike,
     corpus: Source | Earlier | None = None,
     order: int | None = None,
-    **options: Any,
+    *,
+    tokens: Kind | Tokenizer | None = None,
+    counts: Earlier = (),
+    memory: Size | None = None,
+    temp_dir: PathLike | None = None,
+    scheduler: Scheduler = None,
+    **settings: Any,
 ) -> dict[str, Any]:
     """`train` and save. With a scheduler, a worker writes the file. Returns `Model.info`."""
     if is_arpa_output(output):
-        options["static"] = True
-    if options.get("scheduler") is None:
-        with memory_limit(options.pop("memory", None), options.pop("temp_dir", None)):
-            return _saved(train(corpus, order, **options), output)
-    given = {**(train.__kwdefaults__ or {}), **options}
-    settings = _Settings(*map(given.pop, _Settings._fields))
-    tokens, counts, _ = map(given.pop, ("tokens", "counts", "shared_dir"))
+        settings["static"] = True
+    if scheduler is None:
+        with memory_limit(memory, temp_dir):
+            return _saved(train(corpus, order, tokens=tokens, counts=counts, **settings), output)
     require_order(order)
-    with connected_for(output, **given) as (cluster, draft):
-        return _train_on(cluster, draft, corpus, order, tokens, counts, settings)
+    with connected_for(output, scheduler, memory, temp_dir) as (cluster, draft):
+        return _train_on(cluster, draft, corpus, order, tokens, counts, _Settings(**settings))
 
 
 class _Settings(NamedTuple):
-    """Those that do not depend on earlier counts."""
+    """Those of `train` that do not depend on earlier counts."""
 
-    smoothing: Method | Smoothing
-    static: bool
-    dev: Source | None
-    seed: int
-    vocabulary: PathLike | Iterable[str] | None
-    vocabulary_size: int | None
-    min_count: int
-    reading: Reading
+    smoothing: Method | Smoothing = "kneser-ney"
+    static: bool = False
+    dev: Source | None = None
+    seed: int = 0
+    vocabulary: PathLike | Iterable[str] | None = None
+    vocabulary_size: int | None = None
+    min_count: int = 1
+    reading: Reading = DEFAULT_READING
 
     def trainer(self, order: int, tokenizer: Tokenizer) -> Trainer:
         require_at_least(0, seed=self.seed)
@@ -123,13 +125,13 @@ def _train_on(
     settings: _Settings,
 ) -> dict[str, Any]:
     """All the workers count, and then one of them smooths."""
-    text, earlier = sorted_out(corpus, counts)
-    scattered = Scattered.of(cluster, earlier, order, tokenizer_of(tokens), settings.reading)
-    trainer = settings.trainer(scattered.order, scattered.tokenizer)
-    limits = replace(trainer.limits, words=_portable(trainer.limits.words))
-    trainer, text = replace(trainer, dev=_portable(trainer.dev), limits=limits), _portable(text)
-    (info,) = cluster.run("Smoothing", _finish, [(trainer, text, scattered.counted(text), target)])
-    return info
+    text, earlier = text_and_counts(corpus, counts)
+    counter = ClusterCounter.of(cluster, earlier, order, tokenizer_of(tokens), settings.reading)
+    portable = settings._replace(
+        dev=_portable(settings.dev), vocabulary=_portable(settings.vocabulary)
+    )
+    trainer, text = portable.trainer(counter.order, counter.tokenizer), _portable(text)
+    return cluster.run("Smoothing", _finish, [(trainer, text, counter.counted(text), target)])[0]
 
 
 def _portable(source: Any) -> Any:
@@ -138,9 +140,9 @@ def _portable(source: Any) -> Any:
         if os.fspath(source) == "-":
             raise BurstlmError("Workers cannot read standard input. With a scheduler, give files.")
         return absolute(source)
-    return source and [
-        _portable(each) if isinstance(each, os.PathLike) else each for each in source
-    ]
+    if source is None:
+        return None
+    return [_portable(each) if isinstance(each, os.PathLike) else each for each in source]
 
 
 def _finish(

@@ -1,3 +1,4 @@
+import os
 from contextlib import contextmanager
 
 import pytest
@@ -24,6 +25,6 @@ def cramped(monkeypatch, tmp_path):
             patch.setattr(branches, "_LOAD_PER_BRANCH", 150)
             memory.current().room = 0
             yield folder
-        assert not list(folder.iterdir())
+        assert os.name == "nt" or not list(folder.iterdir())  # There, open files have names.
 
     return block

@@ -80,6 +80,16 @@ def test_pages_are_given_back_except_those_kept(cramped):
         assert array.min() == 7
 
 
+def test_idle_pages_do_not_shrink_the_window_where_they_cannot_be_given_back(monkeypatch):
+    monkeypatch.setattr(system, "RETURNS_PAGES", False)
+    with burstlm.memory_limit("250M"):
+        monkeypatch.setattr(system.Usage, "now", lambda self: (1 << 40, 1 << 40))
+        array = spilling.zeros(40 << 20, np.uint8)
+        assert memory.window_bytes() == 60 << 20
+        with memory.keeping(array):
+            assert memory.window_bytes() == 36 << 20
+
+
 @pytest.mark.parametrize(
     "given, size",
     [("500M", 500 << 20), (" 1.5 gb", 3 << 29), ("2GiB", 2 << 30), (10**9, 10**9), ("1T", 1 << 40)],
@@ -119,6 +129,15 @@ def test_a_missing_folder_is_refused_before_it_is_needed(tmp_path):
                 "memory/memory.stat": f"inactive_file 1\ntotal_inactive_file {300 << 20}",
             },
         ),
+        (
+            "4:memory:/task/container\n",
+            {
+                "memory/memory.limit_in_bytes": 2**63 - 4096,
+                "memory/memory.usage_in_bytes": 400 << 20,
+                "memory/memory.stat": f"hierarchical_memory_limit {900 << 20}\n",
+            },
+        ),
+        ("0::/\n", {"memory.max": "max\n", "memory.high": 900 << 20, "memory.current": 400 << 20}),
     ],
 )
 def test_the_default_follows_a_container(monkeypatch, tmp_path, own, files):

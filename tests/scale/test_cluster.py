@@ -15,6 +15,7 @@ import pytest
 from stories import stories
 
 import burstlm
+from burstlm.base import cluster, memory
 from burstlm.text import shards
 
 distributed = pytest.importorskip("distributed")
@@ -95,6 +96,15 @@ def test_training_gives_the_same_file_and_leaves_nothing_else(cli, corpus, dask)
     assert listing() == ["corpus", "here.blm", "there.blm"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no modes")
+def test_what_is_private_stays_so(corpus, dask, tmp_path):
+    Path("c.blc").touch(0o600)
+    burstlm.count_to_file("c.blc", corpus, **SETTINGS, scheduler=dask.client)
+    assert Path("c.blc").stat().st_mode & 0o777 == 0o600
+    with cluster.connected(dask.client, None, temp_dir=tmp_path) as workers:
+        assert workers.new_path("any").parent.stat().st_mode & 0o777 == 0o700
+
+
 def test_python_with_earlier_counts_and_limits(corpus, dask):
     earlier = burstlm.count(stories(1, 20), **SETTINGS)
     settings = {"counts": earlier, "static": True, "min_count": 3, "smoothing": "jelinek-mercer"}
@@ -122,18 +132,18 @@ def test_a_worker_killed_midway_changes_nothing(corpus, dask, job):
     def hold(gate):
         from burstlm.base import files
 
-        def held(*arguments, move=files.move):
+        def held(*arguments, move=files._move):
             Path(gate, str(os.getpid())).touch()
             while Path(gate).exists():
                 time.sleep(0.01)
             move(*arguments)
 
-        files.move, files.unheld = held, files.move
+        files._move, files.unheld = held, files._move
 
     def release():
         from burstlm.base import files
 
-        files.move = files.unheld
+        files._move = files.unheld
 
     gate = Path("gate").absolute()
     gate.mkdir()
@@ -177,3 +187,10 @@ def test_local_workers(cli, corpus):
         cli("count", corpus, *options, "--scheduler", "local").json
         == cli("count", corpus, *options).json
     )
+
+
+def test_busy_local_workers_get_the_memory_of_idle_ones(monkeypatch, tmp_path):
+    monkeypatch.setenv("BURSTLM_THREADS", "2")
+    with cluster.connected("local", tmp_path, "4G") as workers:
+        limits = [workers.run("", lambda: memory.current().limit, [()] * jobs) for jobs in (3, 1)]
+    assert limits == [[2 << 30] * 3, [(4 << 30) - memory.RUNTIME]]

@@ -55,6 +55,7 @@ def test_a_full_disk(cramped, folder, monkeypatch, size, message):
     assert is_untouched(folder)
 
 
+@posix
 def test_space_is_claimed_before_a_map_is_written(cramped, folder, monkeypatch):
     def full(*arguments):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -94,7 +95,7 @@ def test_ctrl_c_at_any_stage(cramped, folder, monkeypatch):
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_while_saving(folder, name):
     script = (
         "import os, signal; from burstlm.cli.app import main\n"
@@ -104,7 +105,24 @@ def test_a_signal_while_saving(folder, name):
     )
     run = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True)
     assert (folder / "m.blm").read_bytes() == EARLIER and b"Traceback" not in run.stderr
-    if name == "SIGINT":
-        assert run.returncode == 130 and is_untouched(folder)
-    else:
+    if name == "SIGKILL":
         assert run.returncode == -signal.SIGKILL
+    else:
+        assert run.returncode == 128 + getattr(signal, name) and is_untouched(folder)
+
+
+def test_a_read_only_model_is_not_replaced(folder, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: path != folder / "m.blm")  # Even for root.
+    with pytest.raises(burstlm.BurstlmError, match="read-only"):
+        train(folder)
+    assert is_untouched(folder)
+
+
+def test_a_file_in_use_is_not_blamed_on_the_disk(folder, monkeypatch):
+    def in_use(*arguments):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(type(folder), "replace", in_use)
+    with pytest.raises(burstlm.BurstlmError, match="while it is in use"):
+        train(folder)
+    assert is_untouched(folder)

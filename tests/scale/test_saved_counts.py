@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 
 import numpy as np
@@ -45,6 +46,28 @@ def test_looking_counts_up():
     asked = ["a b", "b </s>", "<s>", "<s> a b", "b b", "zzz", "a zzz", "b <s>"]
     assert [counts[ngram] for ngram in asked] == [2, 2, 2, 1, 0, 0, 0, 0]
     assert (counts.tokens, counts.documents) == (7, 2)
+    assert count(["a \xa0 a"])["a \xa0"] == 1
+
+
+def test_counts_in_a_folder_are_not_taken_for_text(tmp_path):
+    (tmp_path / "deep").mkdir()
+    count(FIRST).save(tmp_path / "deep/a.counts.gz")
+    for corpus in tmp_path, [tmp_path]:
+        with pytest.raises(burstlm.BurstlmError, match="is named as counts"):
+            train(corpus)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sets a limit on open files")
+def test_more_files_than_a_process_starts_with_leave_to_open(tmp_path):
+    import resource
+
+    count(["a b"]).save(tmp_path / "a.blc")
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, before[1]))
+    try:
+        assert count([tmp_path / "a.blc"] * 300)["a b"] == 300
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
 
 
 @pytest.mark.parametrize(

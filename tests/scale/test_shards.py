@@ -5,6 +5,7 @@ import pytest
 from stories import stories
 
 import burstlm
+from burstlm.base import urls
 from burstlm.text import shards
 from burstlm.text.corpus import read_corpus
 
@@ -39,6 +40,28 @@ def test_shards_hold_the_same_tokens_and_documents(monkeypatch, tmp_path, name, 
         assert not (continued and whole_documents)
     uncut = name == "laid-out.json" or (name, kind) == ("lines.txt", "text")
     assert len(cut) == 1 if uncut else len(cut) > 4
+
+
+def test_a_model_is_refused_and_not_cut(monkeypatch, tmp_path):
+    monkeypatch.setattr(shards, "_LEAST_BYTES", 1)
+    burstlm.train_to_file(tmp_path / "m.arpa", DOCUMENTS, 2, tokens="whitespace")
+    with pytest.raises(burstlm.BurstlmError, match="is an ARPA model"):
+        shards.shards_of(
+            tmp_path / "m.arpa", burstlm.Tokenizer("whitespace"), burstlm.Reading(), 7, False
+        )
+
+
+def test_a_drivers_own_error_is_explained(monkeypatch):
+    memory = pytest.importorskip("fsspec").filesystem("memory")
+    pytest.importorskip("upath")
+
+    def exists(*arguments, **settings):
+        raise RuntimeError("Unable to locate credentials")
+
+    monkeypatch.setattr(urls, "_reached", set())
+    monkeypatch.setattr(type(memory), "exists", exists)
+    with pytest.raises(burstlm.BurstlmError, match="cannot be reached: Unable to locate"):
+        burstlm.count("memory://data")
 
 
 def test_everything_can_be_read_and_written_by_url(cli, tmp_path):

@@ -2,12 +2,11 @@
 
 import logging
 import pickle
-import secrets
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -15,7 +14,7 @@ from typing import Any, TypeAlias, TypeVar
 from burstlm import __version__
 from burstlm.base import memory, threads
 from burstlm.base.errors import BurstlmError, import_extra
-from burstlm.base.files import PathLike
+from burstlm.base.files import PathLike, hidden_name, put_in_place
 from burstlm.base.messages import notify, progress
 from burstlm.base.urls import absolute, as_path, location
 
@@ -24,9 +23,10 @@ Scheduler: TypeAlias = Any
 """"local", an address such as "tcp://10.0.0.5:8786", or a `distributed.Client`."""
 
 MOST_JOINED = 8
+_SHARDS_PER_WORKER = 2
 _LEAST_PER_WORKER = 1 << 30
 _CONNECT_SECONDS = 10
-_MARKER = "shared"
+_MARKER = "shared"  # A file that is in the shared folder for as long as the client waits.
 _one_at_a_time = threading.Lock()  # A job uses all of its worker's cores and memory.
 
 
@@ -41,14 +41,19 @@ class _Terms:
 
 
 class Cluster:
-    def __init__(self, client: Any, terms: _Terms) -> None:
-        self._client, self._terms = client, terms
+    def __init__(self, client: Any, terms: _Terms, pooled: int | None = None) -> None:
+        """Workers on one machine divide the `pooled` bytes among those of them that are busy."""
+        self._client, self._terms, self._pooled = client, terms, pooled
         self._paths = 0
         self._told: set[str] = set()
 
     @property
     def workers(self) -> int:
         return max(len(self._client.nthreads()), 1)
+
+    @property
+    def shards_wanted(self) -> int:
+        return _SHARDS_PER_WORKER * self.workers
 
     def new_path(self, name: str) -> PathLike:
         """In a folder that all workers share, and that goes when the cluster is left."""
@@ -60,20 +65,20 @@ class Cluster:
         return self._client.submit(pickle.loads, pickle.dumps(value), pure=False)
 
     def run(
-        self, description: str, job: Callable[..., Result], calls: Iterable[Sequence[Any]]
+        self, description: str, job: Callable[..., Result], calls: Sequence[Sequence[Any]]
     ) -> list[Result]:
         """Call `job` with each list of arguments. A job whose worker dies is run again."""
         from distributed import KilledWorker, as_completed
         from distributed.client import FutureCancelledError
 
-        futures = [
-            self._client.submit(_work, self._terms, job, *call, pure=False) for call in calls
-        ]
+        terms = self._terms_for(len(calls))
+        futures = [self._client.submit(_work, terms, job, *call, pure=False) for call in calls]
         results = {}
         try:
             with progress(description, len(futures)) as advance:
                 for future in as_completed(futures, loop=self._client.loop):
                     results[future.key], notices = future.result()
+                    future.release()  # Or the death of its worker would have it done again.
                     for notice in [each for each in notices if each not in self._told]:
                         self._told.add(notice)
                         notify(notice)
@@ -107,6 +112,13 @@ class Cluster:
             paths = targets
         return paths
 
+    def _terms_for(self, jobs: int) -> _Terms:
+        if self._pooled is None or not jobs:
+            return self._terms
+        idle = max(self.workers - jobs, 0)
+        share = (self._pooled - idle * memory.RUNTIME) // min(self.workers, jobs)
+        return replace(self._terms, memory=max(share, memory.LEAST_BUDGET))
+
 
 @contextmanager
 def connected(
@@ -121,16 +133,21 @@ def connected(
     distributed = import_extra("distributed", "dask", "A scheduler")
     size = None if limit is None else memory.parse_size(limit)
     parent = as_path(absolute(shared_dir or system.scratch_folder(temp_dir)))
-    folder = parent / f".burstlm-{secrets.token_hex(6)}"
+    folder = parent / hidden_name()
     with ExitStack() as stack:
-        folder.mkdir()
         stack.callback(_remove, folder)
-        (folder / _MARKER).write_bytes(b"")
-        client = scheduler
+        try:
+            folder.mkdir(0o777 if shared_dir else 0o700)  # Anyone can look in /var/tmp.
+            (folder / _MARKER).write_bytes(b"")
+        except OSError as error:
+            raise BurstlmError(
+                f"Workers cannot exchange files in {parent}: {error.strerror or error}. "
+                "Put the output (in Python, shared_dir) somewhere else."
+            ) from error
+        client, pooled = scheduler, None
         if local := scheduler == "local":
-            size = size or system.available_memory() * 4 // 5
-            count = max(min(threads.thread_count(), size // _LEAST_PER_WORKER), 1)
-            limit = max(size // count, memory.LEAST_BUDGET)
+            pooled = size or system.usual_budget()
+            count = max(min(threads.thread_count(), pooled // _LEAST_PER_WORKER), 1)
             scheduler = stack.enter_context(_local_cluster(distributed, count))
         if not isinstance(client, distributed.Client):
             client = stack.enter_context(_client(distributed, scheduler))
@@ -138,7 +155,20 @@ def connected(
             client.run(_leave_ctrl_c_to_the_client)
         if not client.nthreads():
             notify("The scheduler has no workers yet. Waiting for some.")
-        yield Cluster(client, _Terms(limit, temp_dir and absolute(temp_dir), location(folder)))
+        terms = _Terms(limit, temp_dir and absolute(temp_dir), location(folder))
+        yield Cluster(client, terms, pooled)
+
+
+@contextmanager
+def connected_for(
+    output: PathLike, scheduler: Scheduler, limit: memory.Size | None, temp_dir: PathLike | None
+) -> Iterator[tuple[Cluster, PathLike]]:
+    """A cluster, and where its result goes. Only the client puts that in the output's place."""
+    folder = location(as_path(output).resolve().parent)
+    with connected(scheduler, folder, limit, temp_dir) as cluster:
+        draft = cluster.new_path(as_path(output).name)
+        yield cluster, draft
+        put_in_place(draft, output)
 
 
 @contextmanager
@@ -178,6 +208,8 @@ def _client(distributed: Any, scheduler: Any) -> Any:
 
 
 def _remove(folder: Path) -> None:
+    with suppress(OSError):
+        (folder / _MARKER).unlink()
     for _ in range(3):  # A job that is still running may add a file.
         with suppress(OSError):
             for path in folder.iterdir():
@@ -192,9 +224,10 @@ def _work(terms: _Terms, job: Callable[..., Result], *arguments: Any) -> tuple[R
 
     if terms.version != __version__:
         raise BurstlmError(f"A worker has burstlm {__version__}. Install {terms.version} there.")
-    if not (as_path(terms.folder) / _MARKER).exists():
+    folder = as_path(terms.folder)
+    if not (folder / _MARKER).exists():
         raise BurstlmError(
-            f"A worker cannot see {as_path(terms.folder).parent}. Put the output (in Python, "
+            f"A worker cannot see {folder.parent}. Put the output (in Python, "
             "shared_dir) on storage that all workers share."
         )
     limit = terms.memory
@@ -207,3 +240,5 @@ def _work(terms: _Terms, job: Callable[..., Result], *arguments: Any) -> tuple[R
             return job(*arguments), [record.getMessage() for record in notices.buffer]
         finally:
             logger.removeHandler(notices)
+            if not (folder / _MARKER).exists():  # In an object store, writing brought it back.
+                _remove(folder)

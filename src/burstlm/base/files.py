@@ -1,17 +1,23 @@
 """Writing a file so that its path holds either the old content or all of the new."""
 
+import errno
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from burstlm.base.errors import BurstlmError
-from burstlm.base.urls import as_path, is_url, location, move
+from burstlm.base.urls import as_path, is_url, location
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_REMEDIES = {
+    errno.ENOSPC: "Free some space or choose another path.",
+    errno.EACCES: "Choose another path. On Windows, a file cannot be replaced while it is in use.",
+}
 
 
 def require_writable(path: PathLike) -> None:
@@ -27,6 +33,8 @@ def require_writable(path: PathLike) -> None:
         raise BurstlmError(f"{path} is not an ordinary file. Give the name of a file to write.")
     if not os.access(target.parent, os.W_OK):
         raise BurstlmError(f"{path}: you may not write in {target.parent}. Choose another folder.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise BurstlmError(f"{path} is read-only. Remove it first, or choose another name.")
 
 
 @contextmanager
@@ -35,20 +43,54 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     require_writable(path)
     local = not is_url(path)
     target = Path(path).resolve() if local else as_path(path)
-    draft = target.with_name(f".burstlm-{secrets.token_hex(6)}.part")
+    draft = target.with_name(f"{hidden_name()}.part")
     try:
-        with draft.open("xb" if local else "wb") as file:
-            if local and target.exists():
-                shutil.copymode(target, draft)
+        with _write_errors(path), draft.open("xb" if local else "wb") as file:
+            if local:
+                _copy_mode(target, draft)  # Private content is private while it is written, too.
             yield file
             if local:
                 file.flush()
                 os.fsync(file.fileno())
-        move(location(draft), location(target))
+        with _write_errors(path):
+            _move(draft, target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def put_in_place(draft: PathLike, path: PathLike) -> None:
+    """End as `atomic_write` does, with a file that another process wrote near `path`."""
+    source, target = as_path(draft), as_path(path).resolve()
+    with _write_errors(path):
+        if not is_url(path):
+            _copy_mode(target, source)
+        _move(source, target)
+
+
+def hidden_name() -> str:
+    """For work in progress, which readers of a folder pass over."""
+    return f".burstlm-{secrets.token_hex(6)}"
+
+
+def _copy_mode(earlier: Path, draft: Path) -> None:
+    if earlier.exists():
+        shutil.copymode(earlier, draft)
+
+
+def _move(source: Any, target: Any) -> None:
+    if is_url(location(source)):
+        source.fs.mv(source.path, target.path)
+    else:
+        source.replace(target)
+
+
+@contextmanager
+def _write_errors(path: PathLike) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise BurstlmError(
-            f"{path} could not be written: {error.strerror or error}. "
-            "Any earlier file is unchanged. Free some space or choose another path."
+            f"{path} could not be written: {str(error.strerror or error).rstrip('.')}. Any earlier "
+            f"file is unchanged. {_REMEDIES.get(error.errno or 0, 'Choose another path.')}"
         ) from error
-    finally:
-        draft.unlink(missing_ok=True)

@@ -8,6 +8,7 @@ time. No result depends on any of this.
 
 import mmap
 import re
+import sys
 import threading
 import weakref
 from collections.abc import Iterator
@@ -27,8 +28,9 @@ Size: TypeAlias = int | str
 
 LEAST_BUDGET = 200 << 20
 LEAST_WINDOW = 16 << 20
-_RUNTIME = 150 << 20  # Python, Numba and the kernels.
+RUNTIME = 150 << 20  # Python, Numba and the kernels.
 _PER_THREAD = 96 << 20
+_MANY_MAPS = 32
 _SIZE = re.compile(r"(\d{1,18}(?:\.\d*)?|\.\d+) *(%|[kmgt]?)(?:i?b)?", re.IGNORECASE)
 
 
@@ -40,22 +42,38 @@ class Map(mmap.mmap):
     unclaimed: tuple[IO[bytes], int] | None = None
     """The file, and from where on it has no disk space yet."""
 
+    def give_back(self, kept: list[tuple[int, int]]) -> None:
+        """Every page that lies outside some sorted ranges of addresses."""
+        if sys.platform != "win32":  # Windows takes them itself when memory runs short.
+            done, page = 0, mmap.PAGESIZE
+            for first, past in kept:
+                stop = min((first - self.address) // page * page, len(self))
+                if done < stop:
+                    self.madvise(mmap.MADV_DONTNEED, done, stop - done)
+                done = max(done, (past - self.address + page - 1) // page * page)
+            if done < len(self):
+                self.madvise(mmap.MADV_DONTNEED, done)
+
 
 class Budget:
-    def __init__(self, limit: int | None, folder: PathLike | None) -> None:
-        from burstlm.base import system
+    """Arrays may take a third of the room. The rest is for a window and the jobs under way."""
 
+    def __init__(self, limit: int | None, folder: PathLike | None) -> None:
+        from burstlm.base import system  # Importing psutil would slow every command's start.
+
+        self._system, self._usage = system, system.Usage()
+        self.limit = limit
         self.folder = system.scratch_folder(folder)
-        self.chosen = limit is not None
-        self._usage, self._trim_heap = system.Usage(), system.trim_heap
-        self._start = max(self._usage.now()[0], _RUNTIME)
-        self.room = system.available_memory() * 4 // 5 if limit is None else limit - _RUNTIME
+        self.room = system.usual_budget() if limit is None else limit - RUNTIME
         """For data. What the calling program already holds is not counted."""
+        self.admitted = 0
+        """The bytes of arrays that are in memory."""
         self.spilling = False
         self.lock = threading.RLock()
+        self._start = max(self._usage.now()[0], RUNTIME)
         self._maps: weakref.WeakSet[Map] = weakref.WeakSet()
         self._kept: list[tuple[int, int]] = []
-        self.admitted = self._most_mapped = self._most_heap = 0
+        self._most_mapped = self._most_heap = 0  # Past these, `relieve` acts.
 
     def admits(self, size: int) -> bool:
         """Whether so many more bytes may stay in memory. After one refusal, none may."""
@@ -71,11 +89,16 @@ class Budget:
         content.budget, content.address = self, np.frombuffer(content, np.uint8).ctypes.data
         with self.lock:
             self._maps.add(content)
+            if len(self._maps) == _MANY_MAPS:
+                self._system.allow_open_files()
 
     def free(self) -> int:
         """The bytes left for a window and for the jobs under way."""
         self.give_back(trim=self.spilling)
-        other = max(self._usage.now()[0] - self.admitted - self._start, 0)
+        if self._system.RETURNS_PAGES:
+            other = max(self._usage.now()[0] - self.admitted - self._start, 0)
+        else:  # Idle pages look just like those in use, and would seem to leave no room.
+            other = sum(past - first for first, past in self._kept)
         return self.room - other - (self.admitted if self.spilling else self.room // 3)
 
     def relieve(self) -> None:
@@ -88,19 +111,11 @@ class Budget:
 
     def give_back(self, trim: bool = False) -> None:
         """Every mapped page but for those being kept and, with `trim`, the heap's free ones."""
-        if not hasattr(mmap, "MADV_DONTNEED"):
-            return  # Windows takes them itself when memory runs short.
         with self.lock:
             for content in list(self._maps):
-                done, size = 0, len(content)
-                for first, past in [*sorted(self._kept), (content.address + size,) * 2]:
-                    stop = min(first - content.address, size)
-                    stop -= stop % mmap.PAGESIZE if stop < size else 0
-                    if done < stop:
-                        content.madvise(mmap.MADV_DONTNEED, done, stop - done)
-                    done = max(done, -((content.address - past) // mmap.PAGESIZE) * mmap.PAGESIZE)
+                content.give_back(sorted(self._kept))
             if trim:
-                self._trim_heap()
+                self._system.trim_heap()
             resident, mapped = self._usage.now()
             self._most_mapped = mapped + self.room // 10
             if trim:
@@ -108,7 +123,7 @@ class Budget:
 
     @contextmanager
     def keeping(self, arrays: tuple[Array, ...]) -> Iterator[None]:
-        bounds = [byte_bounds(array) for array in arrays]
+        bounds = [byte_bounds(array) for array in arrays if map_of(array)]
         with self.lock:
             self._kept += bounds
         try:
@@ -140,9 +155,7 @@ def memory_limit(memory: Size | None = None, temp_dir: PathLike | None = None) -
     """
     budget = current()
     if budget is None or memory is not None or temp_dir is not None:
-        limit = None if memory is None else parse_size(memory)
-        if budget and budget.chosen and limit is None:
-            limit = budget.room + _RUNTIME
+        limit = parse_size(memory) if memory is not None else budget.limit if budget else None
         budget = Budget(limit, temp_dir or (budget.folder if budget else None))
     with _within(budget):
         yield
@@ -186,7 +199,7 @@ def parse_size(memory: Size) -> int:
         size = int(float(parts[1]) * 1024 ** " kmgt".index(parts[2].lower() or " "))
     if size < LEAST_BUDGET:
         raise BurstlmError(
-            f"The memory is {memory}, and Python and Numba alone take about {_RUNTIME >> 20}M. "
+            f"The memory is {memory}, and Python and Numba alone take about {RUNTIME >> 20}M. "
             f"Give {LEAST_BUDGET >> 20}M or more, with its unit."
         )
     return size
@@ -217,8 +230,8 @@ def require(size: int, what: str, remedy: str) -> None:
     budget = current()
     if budget and size > max(budget.room, LEAST_WINDOW):
         raise BurstlmError(
-            f"{what} would take at least {(size + _RUNTIME) >> 20:,}M of memory, and the limit is "
-            f"{(budget.room + _RUNTIME) >> 20:,}M. {remedy}, or allow more --memory."
+            f"{what} would take at least {(size + RUNTIME) >> 20:,}M of memory, and the limit is "
+            f"{(budget.room + RUNTIME) >> 20:,}M. {remedy}, or allow more --memory."
         )
 
 

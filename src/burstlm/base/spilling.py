@@ -1,12 +1,13 @@
 """Large arrays: in memory while the budget allows, and after that in temporary files.
 
-The files have no names, so the system removes them however the process ends.
+The system removes the files however the process ends.
 """
 
 import math
 import mmap
 import os
 import shutil
+import sys
 import tempfile
 import threading
 import weakref
@@ -38,14 +39,15 @@ def zeros(shape: int | tuple[int, ...], dtype: DTypeLike, upper_bound: bool = Fa
         return array
     with _disk_errors(budget):
         file = _new_file(budget)
-        file.truncate(size)
+        if sys.platform != "win32":  # There, mapping extends the file and claims all its space.
+            file.truncate(size)
         content = memory.Map(file.fileno(), size)
     weakref.finalize(content, file.close)
-    if hasattr(mmap, "MADV_HUGEPAGE"):
+    if sys.platform == "linux":
         with suppress(OSError):
             content.madvise(mmap.MADV_HUGEPAGE)
     budget.adopt(content)
-    content.unclaimed = file, 0
+    content.unclaimed = None if sys.platform == "win32" else (file, 0)
     array = np.frombuffer(content, dtype).reshape(shape)
     if not upper_bound:
         claim(array)

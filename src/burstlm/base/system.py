@@ -1,7 +1,8 @@
-"""What the operating system says about memory and scratch space."""
+"""What the operating system says about memory, open files and scratch space."""
 
 import ctypes
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,9 +15,10 @@ from burstlm.base.files import PathLike
 
 _OWN_GROUPS = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
-# For cgroups 2 and 1: the folder, the limits, the use, and how statistics of the use start.
-_VERSION_2 = ("", ("memory.max", "memory.high"), "memory.current", "")
-_VERSION_1 = ("memory", ("memory.limit_in_bytes",), "memory.usage_in_bytes", "total_")
+_MOST_OPEN_FILES = 10_240  # macOS refuses more.
+
+RETURNS_PAGES = sys.platform == "linux"
+"""Whether mapped pages leave a process when it asks. Elsewhere they stay until memory is short."""
 
 
 class Usage:
@@ -33,17 +35,29 @@ class Usage:
 
 def trim_heap() -> None:
     """glibc keeps freed memory that lies below anything still in use."""
-    if psutil.LINUX and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.malloc_trim(0)
+
+
+def allow_open_files() -> None:
+    """Each mapped file stays open, and a process starts with leave for 1,024, or 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _MOST_OPEN_FILES if most == resource.RLIM_INFINITY else min(most, _MOST_OPEN_FILES)
+        if 0 <= allowed < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def total_memory() -> int:
     return min([psutil.virtual_memory().total, *(limit for limit, _ in _containers())])
 
 
-def available_memory() -> int:
+def usual_budget() -> int:
+    """Four fifths of the memory available."""
     left = (limit - used for limit, used in _containers())
-    return max(min([psutil.virtual_memory().available, *left]), 0)
+    return max(min([psutil.virtual_memory().available, *left]), 0) * 4 // 5
 
 
 def scratch_folder(given: PathLike | None) -> PathLike:
@@ -60,20 +74,50 @@ def scratch_folder(given: PathLike | None) -> PathLike:
 
 
 def _containers() -> Iterator[tuple[int, int]]:
-    """The limit of each control group around this process, and its use apart from cached files."""
-    lines = _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []
-    for _, controllers, path in (line.split(":", 2) for line in lines):
+    """The limit of each control group around this process, and its use apart from cached files.
+
+    The names are those of the kernel's admin guide: cgroup-v2.rst and cgroup-v1/memory.rst.
+    """
+    for line in _text_of(_OWN_GROUPS).splitlines():
+        _, controllers, path = line.split(":", 2)
         if controllers and "memory" not in controllers.split(","):
             continue
-        root, limits, use, prefix = _VERSION_1 if controllers else _VERSION_2
+        root, read = (_GROUPS / "memory", _version_1) if controllers else (_GROUPS, _version_2)
         own = PurePosixPath(path.lstrip("/"))
         # A container may see its own group as the root, under the host's name for it.
-        for folder in (_GROUPS / root / group for group in (own, *own.parents)):
-            for limit in limits:
-                with suppress(OSError, ValueError):  # There is no such file, or it says "max".
-                    size, used = (int((folder / name).read_text()) for name in (limit, use))
-                    cells = (folder / "memory.stat").read_text().split()
-                    statistics = dict(zip(cells[::2], map(int, cells[1::2]), strict=True))
-                    for kind in "active_file", "inactive_file":
-                        used -= statistics.get(prefix + kind, 0)
-                    yield size, used
+        for group in own, *own.parents:
+            yield from read(root / group)
+
+
+def _version_1(group: Path) -> list[tuple[int, int]]:
+    statistics = _statistics(group)
+    cached = statistics.get("total_active_file", 0) + statistics.get("total_inactive_file", 0)
+    used = (_number(group / "memory.usage_in_bytes") or 0) - cached
+    # The second tells of a limit on a group further up, which a container cannot see.
+    limits = _number(group / "memory.limit_in_bytes"), statistics.get("hierarchical_memory_limit")
+    return [(limit, used) for limit in limits if limit]
+
+
+def _version_2(group: Path) -> list[tuple[int, int]]:
+    statistics = _statistics(group)
+    cached = statistics.get("active_file", 0) + statistics.get("inactive_file", 0)
+    used = (_number(group / "memory.current") or 0) - cached
+    limits = _number(group / "memory.max"), _number(group / "memory.high")
+    return [(limit, used) for limit in limits if limit]
+
+
+def _statistics(group: Path) -> dict[str, int]:
+    lines = _text_of(group / "memory.stat").splitlines()
+    return {name: int(value) for name, value in map(str.split, lines)}
+
+
+def _number(path: Path) -> int | None:
+    """None for "max", and where there is no such file."""
+    text = _text_of(path).strip()
+    return int(text) if text.isdecimal() else None
+
+
+def _text_of(path: Path) -> str:
+    with suppress(OSError):
+        return os.fsdecode(path.read_bytes())
+    return ""

@@ -8,6 +8,7 @@ from typing import Any
 from burstlm.base.errors import BurstlmError, import_extra
 
 _URL = re.compile(r"([a-z][a-z0-9+]*::)*[a-z][a-z0-9+]+://\S[^\n]*")
+_reached: set[Any] = set()
 
 
 class Url(str):
@@ -32,23 +33,19 @@ def as_path(path: str | os.PathLike[str]) -> Path:
         return Path(path)
     upath = import_extra("upath", "dask", f"Reaching {path}")
     try:
-        remote: Any = upath.UPath(str(path))
-        _ = remote.fs
-    except (ImportError, ValueError) as error:
-        raise BurstlmError(f"{path} cannot be reached: {str(error).rstrip('.')}.") from error
+        # A worker outlives many runs, and other processes write where it reads.
+        remote: Any = upath.UPath(str(path), use_listings_cache=False)
+        if remote.fs not in _reached:
+            remote.exists()
+            _reached.add(remote.fs)
+    except Exception as error:  # Each driver has errors of its own, as for missing credentials.
+        raise BurstlmError(
+            f"{path} cannot be reached: {str(error).rstrip('.')}. "
+            "Check the address, and that its fsspec driver is installed and configured."
+        ) from error
     return remote
 
 
 def absolute(path: str | os.PathLike[str]) -> Path | Url:
     """The same place to a process in another folder."""
     return Url(path) if is_url(path) else Path(path).absolute()
-
-
-def move(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
-    """Within one file system, replacing any file that is there."""
-    old: Any = as_path(source)
-    new: Any = as_path(target)
-    if is_url(source):
-        old.fs.mv(old.path, new.path)
-    else:
-        old.replace(new)

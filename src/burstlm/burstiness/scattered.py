@@ -26,7 +26,6 @@ from burstlm.text.shards import shards_of
 from burstlm.text.tokenizer import Tokenizer
 from burstlm.text.vocabulary import Vocabulary
 
-_SHARDS_PER_WORKER = 2
 _USUAL_REPEATS = 3
 
 
@@ -69,7 +68,7 @@ class ScatteredStudy(Study):
     def _read(self, corpus: Any, reference: Any, tokenizer: Tokenizer, stem: str | None) -> Texts:
         if reference is not None or stem:
             _refuse("--reference" if reference is not None else "--stem")
-        wanted, self._tokenizer = _SHARDS_PER_WORKER * self._cluster.workers, tokenizer
+        wanted, self._tokenizer = self._cluster.shards_wanted, tokenizer
         self._shards = shards_of(corpus, tokenizer, self._reading, wanted, whole_documents=True)
         terms, _ = self._halves(self.order, self.history, _USUAL_REPEATS)
         no_text = np.zeros(1, np.int64)
@@ -127,7 +126,8 @@ def _count_halves(
     # Only now is the middle known. The shard that holds it is counted again, in two parts.
     middle = (int(ends[-1]) + 1) // 2
     index = int(ends.searchsorted(middle, "right")) - 1
-    cut, before, after = middle - int(ends[index]), *map(cluster.new_path, ["table"] * 2)
+    cut = middle - int(ends[index])
+    before, after = cluster.new_path("table"), cluster.new_path("table")
     parts = (slice(cut), before), (slice(cut, None), after)
     cluster.run("Counting", _count_shard, [(shards[index], how, *part) for part in parts])
     halves = [*paths[:index], before], [after, *paths[index + 1 :]]

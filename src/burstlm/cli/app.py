@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
@@ -110,6 +111,7 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)  # Collecting Numba's objects at exit would take 0.1 s.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Drafts then go.
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would pipe a legacy code page, and a file's name need not be Unicode.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -18,7 +18,7 @@ from burstlm.ngram.trie import MAX_ORDER
 from burstlm.storage import COUNTS_KIND, checked_vocabulary
 from burstlm.tally.listing import list_size, lists_of_tree, tree_of_list
 from burstlm.tally.srilm import read_srilm, write_srilm
-from burstlm.text.decoding import name_of, open_bytes
+from burstlm.text.decoding import name_of, open_bytes, utf8
 from burstlm.text.markers import BEGIN, END
 from burstlm.text.numbering import joint_vocabulary
 from burstlm.text.tokenizer import Tokenizer
@@ -56,16 +56,17 @@ class Counts:
 
     def __getitem__(self, ngram: str) -> int:
         """The count of some tokens, given with spaces between them."""
-        ids = [self.words.find(word) for word in ngram.split()]
+        ids = [self.words.find(word.decode()) for word in utf8(ngram).split()]
         if not 1 <= len(ids) <= self.order:
             raise BurstlmError(f"{ngram!r} has {len(ids)} tokens. Give 1 to {self.order}.")
-        if (node := END if ids == [BEGIN] else ids[0]) is None:
+        node = END if ids == [BEGIN] else ids[0]  # Only a sentence's end is counted.
+        if node is None or None in ids:
             return 0
         for parents, level, word in zip(
             self.tree.levels, self.tree.levels[1:], ids[1:], strict=False
         ):
             first, past = parents.child_starts(node, node + 1).tolist()
-            node = first + int(level.words[first:past].searchsorted(word or BEGIN))
+            node = first + int(level.words[first:past].searchsorted(word or 0))
             if node == past or level.words[node] != word:
                 return 0
         return int(self.tree.occurrences[len(ids) - 1][node])

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
-from burstlm.base.urls import location
+from burstlm.base.urls import as_path, location
 from burstlm.ngram.counting import counted
 from burstlm.ngram.merging import tree_of
 from burstlm.ngram.trie import MAX_ORDER
@@ -28,7 +28,7 @@ Earlier: TypeAlias = Counts | PathLike | Iterable[Counts | PathLike]
 DEFAULT_ORDER = 5
 
 
-def sorted_out(
+def text_and_counts(
     corpus: Source | Earlier | None, counts: Earlier
 ) -> tuple[Source | None, list[Counts | PathLike]]:
     """The text, if any, and the counts, among them those that were given as the corpus."""
@@ -47,7 +47,24 @@ def sorted_out(
         text = [item for item in corpus if not is_counts(item)] or None
     if text is None and not earlier:
         raise BurstlmError("There is neither text nor counts. Give a corpus.")
+    if isinstance(text, str | os.PathLike):
+        _refuse_counts_within(text)
+    elif isinstance(text, list | tuple):
+        for path in (item for item in text if isinstance(item, os.PathLike)):
+            _refuse_counts_within(path)
     return text, [each if isinstance(each, Counts) else location(each) for each in earlier]
+
+
+def _refuse_counts_within(path: PathLike) -> None:
+    """They would pass for text. To add them instead could count the folder's text twice."""
+    folder = as_path(path)
+    for file in folder.rglob("*.count*") if folder.is_dir() else ():
+        hidden = any(part.startswith(".") for part in file.parts[len(folder.parts) :])
+        if is_counts_name(file) and not hidden and file.is_file():
+            raise BurstlmError(
+                f"{file} is named as counts, and a folder is read as text. Move it out of "
+                f"{path}. To use counts, give their files by name."
+            )
 
 
 def require_order(order: int | None) -> None:

@@ -1,14 +1,13 @@
 """`count`, here or on a cluster."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from burstlm.base.cluster import MOST_JOINED, Cluster, Scheduler, connected
+from burstlm.base.cluster import MOST_JOINED, Cluster, Scheduler, connected, connected_for
 from burstlm.base.files import PathLike
 from burstlm.base.memory import Size, memory_limit
-from burstlm.base.urls import absolute, as_path, location, move
+from burstlm.base.urls import absolute
 from burstlm.tally.counts import Counts, is_binary_output, load_counts, sum_of
 from burstlm.tally.gathering import (
     Earlier,
@@ -17,7 +16,7 @@ from burstlm.tally.gathering import (
     require_order,
     require_words,
     settled,
-    sorted_out,
+    text_and_counts,
     tokenizer_of,
 )
 from burstlm.text.corpus import read_corpus
@@ -26,8 +25,6 @@ from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.shards import FilePart, shards_of
 from burstlm.text.sources import Source
 from burstlm.text.tokenizer import Kind, Tokenizer
-
-_SHARDS_PER_WORKER = 2
 
 
 def count(
@@ -44,13 +41,12 @@ def count(
 ) -> Counts:
     """Count a corpus's n-grams, and add any earlier `counts`. See docs/large-corpora.md."""
     require_order(order)
-    (text, earlier), asked = sorted_out(corpus, counts), tokenizer_of(tokens)
+    (text, earlier), asked = text_and_counts(corpus, counts), tokenizer_of(tokens)
     if scheduler is not None:
         with connected(scheduler, shared_dir, memory, temp_dir) as cluster:
-            scattered = Scattered.of(cluster, earlier, order, asked, reading)
             target = cluster.new_path("all.blc")
-            cluster.run("Merging", _merge, [(scattered.counted(text), target, scattered.order)])
-            with memory_limit(memory):
+            ClusterCounter.of(cluster, earlier, order, asked, reading).write(text, target)
+            with memory_limit(memory, temp_dir if scheduler == "local" else None):
                 return load_counts(target, copy=True)
     with memory_limit(memory, temp_dir):
         parts = loaded(earlier, reading)
@@ -67,41 +63,26 @@ def count_to_file(
     output: PathLike,
     corpus: Source | Earlier | None = None,
     order: int | None = None,
-    **settings: Any,
+    *,
+    tokens: Kind | Tokenizer | None = None,
+    counts: Earlier = (),
+    reading: Reading = DEFAULT_READING,
+    memory: Size | None = None,
+    temp_dir: PathLike | None = None,
+    scheduler: Scheduler = None,
 ) -> dict[str, Any]:
     """`count` and save. With a scheduler, a worker writes the file. Returns `Counts.info`."""
     is_binary_output(output)
-    if settings.get("scheduler") is None:
-        counts = count(corpus, order, **settings)
-        counts.save(output)
-        return counts.info()
+    if scheduler is None:
+        with memory_limit(memory, temp_dir):
+            total = count(corpus, order, tokens=tokens, counts=counts, reading=reading)
+            total.save(output)
+            return total.info()
     require_order(order)
-    text, earlier = sorted_out(corpus, settings.pop("counts", ()))
-    asked, reading = (
-        tokenizer_of(settings.pop("tokens", None)),
-        settings.pop("reading", DEFAULT_READING),
-    )
-    with connected_for(output, **settings) as (cluster, draft):
-        scattered = Scattered.of(cluster, earlier, order, asked, reading)
-        (info,) = cluster.run(
-            "Merging", _merge, [(scattered.counted(text), draft, scattered.order)]
-        )
-    return info
-
-
-@contextmanager
-def connected_for(
-    output: PathLike,
-    scheduler: Scheduler,
-    memory: Size | None = None,
-    temp_dir: PathLike | None = None,
-) -> Iterator[tuple[Cluster, PathLike]]:
-    """A cluster, and where its result goes. Only the client puts that in the output's place."""
-    target = as_path(output).resolve()
-    with connected(scheduler, location(target.parent), memory, temp_dir) as cluster:
-        draft = cluster.new_path(as_path(output).name)
-        yield cluster, draft
-        move(draft, location(target))
+    text, earlier = text_and_counts(corpus, counts)
+    with connected_for(output, scheduler, memory, temp_dir) as (cluster, draft):
+        counter = ClusterCounter.of(cluster, earlier, order, tokenizer_of(tokens), reading)
+        return counter.write(text, draft)
 
 
 class _Saved(NamedTuple):
@@ -110,8 +91,8 @@ class _Saved(NamedTuple):
     tokenizer: Tokenizer | None
 
 
-class Scattered(NamedTuple):
-    """Counting that a cluster is ready for."""
+class ClusterCounter(NamedTuple):
+    """A cluster with the earlier counts, in binary files, and the settings that they imply."""
 
     cluster: Cluster
     earlier: list[PathLike]
@@ -127,7 +108,7 @@ class Scattered(NamedTuple):
         order: int | None,
         asked: Tokenizer | None,
         reading: Reading,
-    ) -> "Scattered":
+    ) -> "ClusterCounter":
         def stored(counts: Counts | PathLike) -> PathLike:
             if not isinstance(counts, Counts):
                 return absolute(counts)
@@ -141,12 +122,18 @@ class Scattered(NamedTuple):
     def counted(self, text: Source | None) -> list[PathLike]:
         """A few files whose sum is the counts of the text and the earlier ones."""
         cluster, earlier, order, tokenizer, reading = self
-        wanted = _SHARDS_PER_WORKER * cluster.workers
-        shards = [] if text is None else shards_of(text, tokenizer, reading, wanted, False)
+        shards = []
+        if text is not None:
+            wanted = cluster.shards_wanted
+            shards = shards_of(text, tokenizer, reading, wanted, whole_documents=False)
         paths = [cluster.new_path("shard.blc") for _ in shards]
         calls = [(*pair, order, tokenizer, reading) for pair in zip(shards, paths, strict=True)]
         require_words(sum(cluster.run("Counting", _count_shard, calls)) + len(earlier))
         return cluster.joined(_merge, [*earlier, *paths], MOST_JOINED, order)
+
+    def write(self, text: Source | None, target: PathLike) -> dict[str, Any]:
+        """Have a worker save that sum. Returns its `Counts.info`."""
+        return self.cluster.run("Merging", _merge, [(self.counted(text), target, self.order)])[0]
 
 
 def _labelled(counts: Counts, tokenizer: Tokenizer | None) -> Counts:

@@ -70,7 +70,9 @@ def read_srilm(path: PathLike, encoding: str | None = None) -> tuple[Vocabulary,
     tree = tree_of(merged(threads.stream(make_tree, pairwise(cuts)), len(vocabulary)))
     tree.occurrences[0][BEGIN] = 0
     if not tree.occurrences[0].any():
-        raise BurstlmError(f"{file.name} counts no single words. Give counts of every order.")
+        raise BurstlmError(
+            f"{file.name} counts no single words. Give counts of every order, joined in one file."
+        )
     return vocabulary, tree
 
 

@@ -83,9 +83,10 @@ def shards_of(
 def _parts(
     file: TextFile, size: int, count: int, tokenizer: Tokenizer, reading: Reading, whole: bool
 ) -> list[FilePart]:
-    """None if the file must stay in one piece."""
+    """Empty if the file must stay in one piece. `whole` keeps each document in one."""
     if count < 2 or file.format not in ("text", "jsonl") or reading.encoding:
         return []
+    next(file.blocks(None), None)  # This refuses a model or an archive, as a part could not.
     default = "paragraph" if tokenizer.kind == "whitespace" else "file"
     unit = reading.documents or (default if file.format == "text" else "record")
     # Each pattern, and whether a document goes on after it.
