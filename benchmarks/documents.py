@@ -157,7 +157,7 @@ def clustering(corpora):
         labels, seconds = zip(*[timed(system, seed) for seed in range(5)], strict=True)
         scores = [normalized_mutual_info_score(topics, each) for each in labels]
         print(
-            f"  {title:20}NMI {np.mean(scores):.3f} ± {np.std(scores):.3f} in {min(seconds):.2f} s"
+            f"  {title:20}NMI {np.mean(scores):.3f} ± {np.std(scores):.3f} in {min(seconds):.3f} s"
         )
 
 

@@ -118,6 +118,11 @@ def test_with_equal_costs_the_search_finds_the_words_within_two_slips():
         assert [*near_words(weighted, typed, 2.0, Beam(3, math.inf), costs)] == likeliest
 
 
+def test_nothing_typed_or_no_words():
+    assert near_words(LetterTree(WordIndex(["a", "bcd"])), "", 2.0, Beam(3, 9.0)).keys() == {"a"}
+    assert near_words(LetterTree(WordIndex()), "a", 2.0, Beam(3, 9.0)) == {}
+
+
 def test_spellings_of_one_sound_are_one_edit():
     found = near_words(LetterTree(WordIndex(["phone"])), "fone", 3.0, Beam(1, 1.0))
     assert found == {"phone": Costs().same_sound}
@@ -164,7 +169,7 @@ def test_an_earlier_text_leaves_no_trace(speller):
     [
         ("See you on Wendesday in Londn.", "See you on Wednesday in London."),
         ("It is ten oclock.", "It is ten o'clock."),
-        ("Ask Priyanka Raghunathan or Jack Robbinson in Tonbury.", None),
+        ("Ask Priyanka Raghunathan or Jack Robbinson in Tonbury or Vijayanagara.", None),
         ("Londn is my cat, and I love Londn.", None),
         ("Dr. Jones read part iii, btw.", None),
         ("the iau and the ptc met", None),

@@ -95,6 +95,8 @@ def test_the_commands(cli, tmp_path):
     assert (
         cli("authors", letter, "-a", sea, "-a", f"Jo={tea}").out.splitlines()[1].split()[1] == "Jo"
     )
+    assert cli("authors", letter, "-a", tmp_path, "--json").json["documents"][0]["author"] == "tea"
+    assert "lacks a name or a path" in cli("authors", letter, "-a", sea, "-a", "Jo=").err
     (hit,) = cli("search", "White", sea, tea, "--json").json["hits"]
     assert (hit["document"], hit["opening"]) == (str(sea / "1.txt"), "a ship met the white whale")
     assert "No document" in cli("search", "zorblat", sea).err

@@ -36,7 +36,8 @@ def authors(
             "--author",
             "-a",
             metavar="[NAME=]PATH",
-            help="A file or folder by one author. Repeat it, with the same name or another.",
+            help="A file or folder by one author. Repeat it, with the same name or another. "
+            "Or give just one folder, which has a folder for each author.",
         ),
     ],
     order: Annotated[
@@ -51,10 +52,13 @@ def authors(
     examples: dict[str, list[Path]] = {}
     for entry in author:
         name, equals, path = entry.partition("=")
-        if not equals or Path(entry).exists():
+        if entry and (not equals or Path(entry).exists()):
             name, path = str(Path(entry)), entry
+        if not name or not path:
+            raise BurstlmError(f"--author {entry} lacks a name or a path. Give NAME=PATH, or PATH.")
         examples.setdefault(name, []).append(Path(path))
-    found = burstlm.Authors(examples, order, tokens=tokenizer, reading=reading).identify(texts)
+    known = author[0] if len(author) == 1 else examples
+    found = burstlm.Authors(known, order, tokens=tokenizer, reading=reading).identify(texts)
     if as_json:
         print_json({"documents": found})
         return

@@ -4,14 +4,17 @@ A model of more text predicts everything better. So each author's score is taken
 that author's models give to passages of all the authors that they were not trained on.
 """
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from burstlm.base.arrays import Floats, Ids, Indexes, block_sums, starts_of
 from burstlm.base.errors import BurstlmError
+from burstlm.base.files import PathLike
 from burstlm.base.messages import progress, quietly
 from burstlm.model import read_text
 from burstlm.ngram.counting import count_ngrams
@@ -46,21 +49,28 @@ class _Symbols(NamedTuple):
 
 
 class Authors:
-    """`examples` has each author's known writing: paths, or lists of texts.
+    """`examples` has each author's known writing: paths, or lists of texts. Or it is a folder
+    that has a folder for each author.
 
     Each gets a model of tokens, of `order`, and a model of the letters that spell them.
     """
 
     def __init__(
         self,
-        examples: Mapping[str, Source],
+        examples: Mapping[str, Source] | PathLike,
         order: int | None = None,
         *,
         tokens: Kind | Tokenizer = "text",
         reading: Reading = DEFAULT_READING,
     ) -> None:
+        if isinstance(examples, str | os.PathLike) and Path(examples).is_dir():
+            inside = sorted(Path(examples).iterdir())
+            examples = {p.name: p for p in inside if p.is_dir() and not p.name.startswith(".")}
         if not isinstance(examples, Mapping) or len(examples) < 2:
-            raise BurstlmError("Give two authors or more, each with some of their writing.")
+            raise BurstlmError(
+                "Give two authors or more, each with some of their writing; "
+                "or one folder that has a folder for each."
+            )
         if order is not None and not 1 <= order <= MAX_ORDER:
             raise BurstlmError(f"The order is {order}. Give 1 to {MAX_ORDER}.")
         self.names, self._reading = list(examples), reading

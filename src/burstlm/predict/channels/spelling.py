@@ -27,6 +27,7 @@ _CORE = re.compile(rf"""([("'“‘«¿¡\[*]*_?)({_WORD})([.,;:!?…)"'”’»
 _CAPITAL_IN_SENTENCE = re.compile(r"(?<=[\w,;] )[^\W\d_a-z]\w+")
 
 _BEAM, _MODEL_WEIGHT = Beam(width=6, margin=3.5), 0.9
+_RARE = 1e-6
 _MOST_FROM_CONTEXT = 5.0  # A rival that is further behind without its context is not tried.
 
 # For changing a word that exists.
@@ -38,7 +39,6 @@ _CAREFUL_RATE, _CAREFUL_WORDS = 0.01, 25  # Of non-words, and how many words tha
 _TO_NAME_COST, _FROM_NAME_COST = 1.2, 1.9
 # For a misplaced space, and more where the words exist as they are.
 _SPACE_COST, _REAL_SPACE_COST = 1.5, 1.5
-_RARE = 1e-6
 # How much likelier a non-word is to be right.
 _PER_REPEAT, _MOST_FOR_REPEATS = 10, 100
 _IF_BESIDE_A_NAME = _IF_OPENING_CAPITAL = 100
@@ -147,7 +147,8 @@ class _Channel:
         for other, (cost, gain) in self._rivals.of(word, exists).items():
             cost += reluctance
             hopeless = exists and cost - _MODEL_WEIGHT * gain >= _MOST_FROM_CONTEXT
-            if not hopeless and other not in draft.personal.blocked:
+            obscure = as_name and draft.frequency(other) < _RARE  # As likely, a name's twin.
+            if not (hopeless or obscure) and other not in draft.personal.blocked:
                 spelling = draft.spelling(other)
                 if (spelling != other and not is_english_i(spelling)) != as_name:
                     cost += _FROM_NAME_COST if as_name else _TO_NAME_COST
