@@ -100,7 +100,7 @@ def first_use(data, work):
     """`train` and then `predict`, with an empty cache of kernels and then with a full one."""
     lines = plain_copy(data, "ap/train.txt", work).read_bytes().splitlines(True)
     text, model, rows = work / "small.txt", work / "small.blm", []
-    for count in (1000, 4000):
+    for count in (500, 4000):
         text.write_bytes(b"".join(lines[:count]))
         os.environ["NUMBA_CACHE_DIR"] = str(work / f"kernels-{count}")
         commands = [["train", text, "-o", model], ["predict", "the ", "--model", model]]

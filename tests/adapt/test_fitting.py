@@ -57,6 +57,14 @@ def test_a_tiny_corpus_is_no_worse_than_static(count, sentences):
     assert model.evaluate(TEST).perplexity < model.evaluate(TEST, static=True).perplexity
 
 
+def test_a_small_corpus_of_fixed_commands_is_no_worse_than_static():
+    draw = np.random.default_rng(0)
+    choices = [["turn"], ["on", "off"], ["the"], ["light", "fan", "oven"], ["now", "later"]]
+    lines = [" ".join(map(draw.choice, choices)) for _ in range(2500)]
+    model = burstlm.train(["\n".join(lines[:2000])], tokens="whitespace")
+    assert gain(model, ["\n".join(lines[2000:])]) < 1.005
+
+
 def test_a_corpus_of_copies_still_expects_new_text():
     corpus = documents(0, 20) * 17
     model = burstlm.train(corpus, 3, tokens="whitespace")

@@ -25,8 +25,8 @@ from burstlm.base.errors import BurstlmError
 from burstlm.ngram.trie import Trie
 from burstlm.text.markers import FIRST_WORD, UNKNOWN
 
-LEAST_CORPUS = 40_000
-"""Fewer tokens get the built-in networks, which takes no time."""
+LEAST_CORPUS = 10_000
+"""With fewer tokens, the built-in networks mostly predict better than fitted ones."""
 
 _FOLDS = 10
 _LONGEST_PIECE = 8192
