@@ -230,6 +230,7 @@ class Model:
         """How much of a next token's probability comes from each part of the model."""
         self._require_adaptive("explain")
         so_far = self.tokenizer.so_far(text_so_far)
+        word = word.lower() if self.tokenizer.lowercase else word
         if word == MARKERS[BEGIN] or len(word.encode(errors="replace").split()) != 1:
             raise BurstlmError(f"{word!r} is not a token that can come next. Give one word.")
         tokens, _ = self._read_so_far(text_so_far, typing=False)

@@ -54,6 +54,7 @@ def test_the_command_ranks_new_words_folds_case_and_owns_up_to_unknown_words(tmp
     assert rows == sorted(rows, key=lambda row: -row["probability"])
     upper, lower = cli("explain", model, SO_FAR, "THE", "the", "--json").json["explanations"]
     assert upper == lower
+    assert burstlm.load(model).explain(SO_FAR, "THE").probability == lower["probability"]
     warned = cli("explain", model, SO_FAR, "unheard", "zorblat").err
     assert "'unheard' is unknown" in warned and "zorblat" not in warned
 

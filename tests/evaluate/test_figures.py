@@ -131,3 +131,5 @@ def test_commands(cli, tmp_path):
     assert "document 12" in shown and shown.count("95%") == 5
     assert cli("compare", *paths, "--test", test, "--json").json["known"][1]["ratio"] < 1
     assert "two.blm" in cli("compare", *paths, "--test", test).out
+    test.write_text("w1 w2")
+    assert "too little text" in cli("eval", paths[0], test, "--intervals").out

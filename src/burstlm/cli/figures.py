@@ -1,5 +1,7 @@
 """The options and the layout of every command that reports perplexity."""
 
+import math
+from collections.abc import Callable
 from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -44,8 +46,8 @@ def print_evaluation(result: "Evaluation", as_json: bool) -> None:
     if documents := fields.pop("by_document", None):
         print_table([name.replace("_", " ") for name in documents[0]._fields], documents)
         print()
-    for name, (low, high) in fields.pop("intervals", {}).items():
-        fields[name] = f"{shown(fields[name])}  (95%: {shown(low)} to {shown(high)})"
+    for name, interval in fields.pop("intervals", {}).items():
+        fields[name] = f"{shown(fields[name])}  (95%: {_span(interval, shown)})"
     print_report(fields, as_json=False)
 
 
@@ -71,14 +73,18 @@ def _print_contrasts(title: str, contrasts: "list[Contrast]") -> None:
     header = ["model", "perplexity", "95% interval", "ratio", "95% interval", "p", "wins", "losses"]
     rows = [
         (
-            *(each.model, _fixed(each.perplexity, 2), "{:.1f} to {:.1f}".format(*each.interval)),
-            *(_fixed(each.ratio, 3), "{:.3f} to {:.3f}".format(*each.ratio_interval)),
+            *(each.model, _fixed(each.perplexity, 2), _span(each.interval, "{:.1f}".format)),
+            *(_fixed(each.ratio, 3), _span(each.ratio_interval, "{:.3f}".format)),
             *(_fixed(each.p_value, 3), each.wins, each.losses),
         )
         for each in contrasts
     ]
     print_table(header, rows)
     print()
+
+
+def _span(interval: tuple[float, float], written: Callable[[float], str]) -> str:
+    return "too little text" if math.isnan(interval[0]) else " to ".join(map(written, interval))
 
 
 def _fixed(value: float, places: int) -> Decimal:
