@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: test demo
 
-test: .venv/peers
+test: .venv/testing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -14,12 +14,13 @@ demo: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --editable ".[server]"
 	touch $@
 
-# Tests compare burstlm with these where they install. KenLM needs a compiler, and pyctcdecode asks
-# for an older NumPy than it needs.
-.venv/peers: .venv/installed
+# Two peers stand outside the dev extra. pyctcdecode asks for an older NumPy than it needs. KenLM
+# needs a compiler, and the comparisons with it are skipped where there is none.
+.venv/testing: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[dev]"
 	$(BIN)/pip install --quiet --no-deps pyctcdecode pygtrie
 	-$(BIN)/pip install --quiet kenlm
 	touch $@
