@@ -194,6 +194,9 @@ def test_parquet_keeps_its_columns(model, tmp_path, group_bytes, monkeypatch):
     assert parquet.read_table(out)["text"].to_pylist() == TEXTS[:2]
     filter_documents(model, source, out, max_perplexity=1, field=None)
     assert filter_documents(model, out, tmp_path / "empty.parquet") == (0, 0)
+    parquet.write_table(arrow.table({"text": arrow.array([b"\xe9"]).view(arrow.string())}), source)
+    with pytest.raises(BurstlmError, match=r"column 'text'.*can't decode"):
+        filter_documents(model, source, out)
     source.write_bytes(source.read_bytes()[:-9])
     with pytest.raises(BurstlmError, match="cannot be read as Parquet"):
         filter_documents(model, source, out)

@@ -42,10 +42,10 @@ def filter_parquet(
         schema = schema.append(arrow.field(criteria.field, arrow.float64()))
 
     def with_texts(batch: Any) -> tuple[Any, list[str]]:
-        values = batch.column(names.index(column)).to_pylist()
         try:
+            values = batch.column(names.index(column)).to_pylist()
             texts = [each if type(each) is str else fields.text({column: each}) for each in values]
-        except TypeError as error:
+        except (TypeError, UnicodeError) as error:
             raise BurstlmError(f"{file.name}, column {column!r}: {error}.") from None
         return batch, texts
 
