@@ -17,6 +17,8 @@ FILES = {
     "paragraphs.txt": "\n\n".join(DOCUMENTS),
     "windows.txt": "\ufeff" + "\n\n".join(DOCUMENTS).replace("\n", "\r\n"),
     "lines.txt": "\n".join(DOCUMENTS),
+    "code.txt": 'It is\n{"a": 1, "b": "some more words, so that a cut falls here"}\n{"a": 2}\n'
+    * 99,
     "prose.txt": "\n".join([WRAPPED * 2] * 100),
     "records.jsonl": "".join(json.dumps({"text": text}) + "\n" for text in DOCUMENTS),
     "laid-out.json": "\n".join(json.dumps({"text": text}, indent=1) for text in DOCUMENTS),
@@ -38,7 +40,7 @@ def test_shards_hold_the_same_tokens_and_documents(monkeypatch, tmp_path, name, 
         assert np.array_equal(np.concatenate([text.tokens for text in texts]), whole.tokens)
         assert sum(text.document_count for text in texts) - continued == whole.document_count
         assert not (continued and whole_documents)
-    uncut = name == "laid-out.json" or (name, kind) == ("lines.txt", "text")
+    uncut = name == "laid-out.json" or (name in ("lines.txt", "code.txt") and kind == "text")
     assert len(cut) == 1 if uncut else len(cut) > 4
 
 

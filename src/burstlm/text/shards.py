@@ -23,7 +23,8 @@ from burstlm.text.tokenizer import Tokenizer
 _LEAST_BYTES, _MOST_BYTES = 1 << 22, 1 << 30
 _SEARCHED_BYTES = 1 << 18
 _BEFORE_BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
-_BETWEEN_LINES = re.compile(rb"[!-~][ \t\r]*\n(?=[ \t]*\S)")
+# A part that began with a brace would be refused as a file of records.
+_BETWEEN_LINES = re.compile(rb"[!-~][ \t\r]*\n(?=[ \t]*[^\s{])")
 _BETWEEN_RECORDS = re.compile(rb"\}\r?\n(?=\{)")
 
 
