@@ -30,7 +30,7 @@ def text(tmp_path):
 
 def process(*arguments, **settings):
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, **settings)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **settings)
 
 
 def test_score_gives_a_line_for_every_line(cli, model, text):
@@ -132,3 +132,8 @@ def test_help_imports_neither_numba_nor_numpy():
     assert "train" in result.stdout
     assert "numba" not in result.stderr
     assert "numpy" not in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere only a shell expands arguments")
+def test_text_is_not_expanded_as_a_path(cli):
+    assert process("-m", "burstlm", "predict", "~").stdout == cli("predict", "~").out

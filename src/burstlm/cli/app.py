@@ -86,6 +86,9 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     },
 }
 
+# On Windows, Typer expands *, ? and ~ in arguments as a shell would. That would alter text.
+_GIVEN_TEXT = {"predict", "distribution", "sample", "explain", "keypad", "correct", "choose"}
+
 # Tracebacks with local variables could show what a person typed.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for group, commands in COMMANDS.items():
@@ -117,7 +120,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with messages_on_stderr():
-            app(arguments, prog_name="burstlm")
+            expand = _GIVEN_TEXT.isdisjoint(sys.argv[1:2])
+            app(arguments, prog_name="burstlm", windows_expand_args=expand)
     except BurstlmError as error:
         sys.exit(f"burstlm: {error}")
     except OSError as error:
