@@ -198,3 +198,8 @@ def test_adaptive_training_keeps_the_whole_ngram(caplog, monkeypatch):
     burstlm.train(documents, memory="200M", **how)
     burstlm.train(documents[:100], counts=burstlm.count(documents, **how))
     assert given[1:] == [0, 0] and caplog.text.count("caches alone") == 2
+
+
+def test_a_vocabulary_that_cannot_fit_is_refused():
+    with pytest.raises(burstlm.BurstlmError, match="different words would take"):
+        burstlm.count([" ".join(map(str, range(1_100_000)))], 1, tokens="whitespace", memory="200M")

@@ -119,6 +119,7 @@ def read_corpus(
         return text.corpus(known)
     words, new_ids = merged(list(tables.values()))
     corpus, ids_of = text.corpus(words), dict(zip(tables, new_ids, strict=True))
+    tables.clear()
     threads.run(lambda a, b: renumber(corpus.tokens[a:b], ids_of[owners[a, b]]), owners)
     if listed is None and limits.size is None and limits.min_count == 1:
         return corpus

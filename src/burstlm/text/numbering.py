@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from burstlm.base import memory
 from burstlm.base.arrays import Bytes, Ids, Indexes
 from burstlm.base.table import Address, table_array
 from burstlm.text.borrowing import inline, kernel
@@ -28,6 +29,7 @@ from burstlm.text.vocabulary import (
 )
 
 _LINE_END = ord("\n")
+_BYTES_PER_WORD = 80  # In the index and the starts, once a table has grown.
 
 
 class Numbered(NamedTuple):
@@ -101,9 +103,15 @@ class WordTable:
             ids[first:past] = numbered(words, self).tokens[::2]
         return ids
 
+    def close(self) -> None:
+        """Free the index, which is most of the memory. No word can then be found or added."""
+        vars(self).pop("_table", None)
+
     def sorted(self) -> tuple[Vocabulary, Ids]:
-        """These words as a vocabulary, and the id there of each id here."""
-        text, starts = self._text.tobytes(), self._starts[: len(self) + 1]
+        """These words as a vocabulary, and the id there of each id here. Closes the table."""
+        self.close()
+        starts = self._starts[: len(self) + 1]
+        text = self._text[: starts[-1]].tobytes()
         heads = np.empty(len(self), np.int64)
         _read_heads(text, starts, heads)
         keys = heads.view(">u8").astype(np.uint64)
@@ -116,7 +124,10 @@ class WordTable:
         return Vocabulary(ordered), ids
 
     def _make_room(self, word_size: int) -> None:
+        self.close()
         used = int(self._starts[self._count])
+        size = used + _BYTES_PER_WORD * self._count
+        memory.require(size, f"{self._count:,} different words", "Clean the text of rare tokens")
         text = np.empty(8 * used + word_size + (1 << 16), np.uint8)
         starts = np.empty(max(2 << self._count.bit_length(), 1 << 12), np.int64)
         text[:used], starts[: self._count + 1] = self._text[:used], self._starts[: self._count + 1]
@@ -127,6 +138,9 @@ class WordTable:
 def merged(tables: Sequence[WordTable]) -> tuple[Vocabulary, list[Ids]]:
     """One vocabulary for several tables, and for each table the new id of each of its ids."""
     largest = max(tables, key=len, default=None) or WordTable()
+    for table in tables:
+        if table is not largest:
+            table.close()
     absorbed = [largest.absorb(table) for table in tables]
     vocabulary, ids = largest.sorted()
     return vocabulary, [ids[table_ids] for table_ids in absorbed]
