@@ -19,7 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _SOURCES = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from (burstlm[\w.]*) import (\w*)", re.MULTILINE)
 _BASE = Path(__file__).parent
-_SEEN_BY_KERNELS = ("arrays", "kernel", "machine", "table")  # The rest of base is never compiled.
+# The rest of base is never compiled.
+_SEEN_BY_KERNELS = ("arrays", "borrowing", "kernel", "machine", "table")
 
 
 def kernel(function: Function) -> Function:

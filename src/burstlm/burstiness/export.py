@@ -11,9 +11,9 @@ import numpy as np
 
 from burstlm.base import threads
 from burstlm.base.arrays import Array, Bytes, Indexes, starts_of
+from burstlm.base.borrowing import kernel
 from burstlm.base.errors import BurstlmError, import_extra
 from burstlm.base.files import PathLike, atomic_write, require_writable
-from burstlm.text.borrowing import kernel
 
 Columns: TypeAlias = Mapping[str, Array]
 

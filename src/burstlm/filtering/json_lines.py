@@ -11,11 +11,11 @@ import numpy as np
 
 from burstlm.base import threads
 from burstlm.base.arrays import Bytes, Floats, Indexes
+from burstlm.base.borrowing import inline, kernel
 from burstlm.base.errors import BurstlmError
 from burstlm.base.messages import Advance
 from burstlm.filtering.judging import Criteria, Tally, document_perplexities
 from burstlm.model import Model
-from burstlm.text.borrowing import inline, kernel
 from burstlm.text.fields import Fields
 from burstlm.text.inputs import TextFile
 from burstlm.text.reading import Reading

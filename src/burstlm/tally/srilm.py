@@ -7,6 +7,7 @@ import numpy as np
 
 from burstlm.base import spilling, threads
 from burstlm.base.arrays import Bytes, Ids, Indexes
+from burstlm.base.borrowing import inline, kernel
 from burstlm.base.compression import compressed_write
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
@@ -14,7 +15,6 @@ from burstlm.base.messages import progress
 from burstlm.ngram.merging import MOST_COUNT, Tree, merged, tree_of
 from burstlm.ngram.trie import MAX_ORDER
 from burstlm.tally.listing import Ngrams, list_size, lists_of_tree, tree_of_list
-from burstlm.text.borrowing import inline, kernel
 from burstlm.text.decoding import count_lines
 from burstlm.text.inputs import TextFile
 from burstlm.text.markers import BEGIN, END, FIRST_WORD, MARKERS, UNKNOWN

@@ -6,7 +6,7 @@ Stored models depend on these lists, so they must never change. No word has over
 import numpy as np
 
 from burstlm.base.arrays import Bytes
-from burstlm.text.borrowing import inline
+from burstlm.base.borrowing import inline
 from burstlm.text.spaced import widened
 
 UNLISTED, LEADING, ORDINARY, NUMBERING, OPENER = range(5)

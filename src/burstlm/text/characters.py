@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from burstlm.base.arrays import Array, Bytes
-from burstlm.text.borrowing import inline, kernel
+from burstlm.base.borrowing import inline, kernel
 from burstlm.text.spaced import PARAGRAPH_END, eight_bytes, unsigned, widened
 
 # Kinds are compared by order: those up to DIGIT start a word, and those up to JOINER go on with it.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from burstlm.base.arrays import Bytes
-from burstlm.text.borrowing import kernel
+from burstlm.base.borrowing import kernel
 from burstlm.text.characters import BREAK, CONNECTOR, PADDING, PUNCTUATION, SPACE, folded, is_tail
 
 VISIBLE_SPACE = "▁"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from burstlm.base.arrays import Array, Bytes, Indexes
-from burstlm.text.borrowing import inline, kernel
+from burstlm.base.borrowing import inline, kernel
 from burstlm.text.characters import (
     CAPITAL,
     CASELESS,

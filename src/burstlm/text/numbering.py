@@ -7,8 +7,8 @@ import numpy as np
 
 from burstlm.base import memory
 from burstlm.base.arrays import Bytes, Ids, Indexes
+from burstlm.base.borrowing import inline, kernel
 from burstlm.base.table import Address, table_array
-from burstlm.text.borrowing import inline, kernel
 from burstlm.text.decoding import count_lines
 from burstlm.text.markers import FIRST_WORD, UNKNOWN
 from burstlm.text.spaced import (

@@ -3,6 +3,7 @@
 import numpy as np
 
 from burstlm.base.arrays import Bytes
+from burstlm.base.borrowing import inline, kernel
 from burstlm.text.abbreviations import (
     AS_ABBREVIATION,
     AS_OPENER,
@@ -12,7 +13,6 @@ from burstlm.text.abbreviations import (
     UNLISTED,
     role_of,
 )
-from burstlm.text.borrowing import inline, kernel
 from burstlm.text.characters import (
     BREAK,
     CAPITAL,

@@ -13,8 +13,8 @@ from numba import types
 from numba.core import cgutils
 
 from burstlm.base.arrays import Indexes
+from burstlm.base.borrowing import inline
 from burstlm.base.machine import intrinsic, load_uint64, trailing_zeros
-from burstlm.text.borrowing import inline
 
 PARAGRAPH_END = 0xFE
 DOCUMENT_END = 0xFF

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from burstlm.base.arrays import Bytes, Ids, Indexes
+from burstlm.base.borrowing import inline, kernel
 from burstlm.base.machine import prefetch
 from burstlm.base.table import Address, ArrayTable, table_array
-from burstlm.text.borrowing import inline, kernel
 from burstlm.text.markers import END, FIRST_WORD, MARKERS, UNKNOWN
 from burstlm.text.spaced import first_bytes, unsigned, widened
 

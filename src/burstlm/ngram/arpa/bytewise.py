@@ -5,8 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
+from burstlm.base.borrowing import inline
 from burstlm.base.machine import intrinsic
-from burstlm.text.borrowing import inline
 
 WINDOW = 64
 

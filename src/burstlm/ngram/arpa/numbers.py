@@ -3,9 +3,9 @@
 import numpy as np
 
 from burstlm.base.arrays import Bytes
+from burstlm.base.borrowing import inline, kernel
 from burstlm.base.machine import leading_zeros, trailing_zeros
 from burstlm.ngram.arpa.bytewise import leading_bytes, store_eight_bytes
-from burstlm.text.borrowing import inline, kernel
 from burstlm.text.spaced import eight_bytes
 
 LOG_ZERO = -99

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from burstlm.base.arrays import Floats, Ids, Indexes
+from burstlm.base.borrowing import inline, kernel
 from burstlm.base.machine import stack_array, trailing_zeros
 from burstlm.base.table import Address
 from burstlm.ngram.arpa.bytewise import WINDOW, leading_bytes, low_bytes
 from burstlm.ngram.arpa.numbers import LARGEST, parse_logarithm
-from burstlm.text.borrowing import inline, kernel
 from burstlm.text.decoding import count_lines
 from burstlm.text.markers import UNKNOWN
 from burstlm.text.spaced import eight_bytes, is_space, widened

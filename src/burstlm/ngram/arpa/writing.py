@@ -7,6 +7,7 @@ import numpy as np
 
 from burstlm.base import threads
 from burstlm.base.arrays import Bytes, Floats, Ids, Indexes
+from burstlm.base.borrowing import kernel
 from burstlm.base.compression import compressed_write
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
@@ -21,7 +22,6 @@ from burstlm.ngram.arpa.numbers import (
 )
 from burstlm.ngram.nodes import BACKOFF, LOGPROB
 from burstlm.ngram.trie import Trie
-from burstlm.text.borrowing import kernel
 from burstlm.text.spaced import widened
 from burstlm.text.vocabulary import Vocabulary
 
