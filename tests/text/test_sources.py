@@ -204,3 +204,27 @@ def test_a_pipe_is_answered_before_it_closes(monkeypatch, form, first, second):
 def test_bad_settings(setting):
     with pytest.raises(BurstlmError, match="nonsense"):
         Reading(**{setting: "nonsense"})
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.txt", b"\xef\xbb\xbf\n<!-- saved -->\n<!DOCTYPE html>\n<p>Hi", "a web page"),
+        ("a", b'<HTML lang="en">Hi', "a web page"),
+        ("a.htm", b"<p>Hi</p>", "a file of tags"),
+        ("a.rss", b'<?xml version="1.0"?>', "an XML file"),
+        ("a.srt", b"1\r\n00:00:01,000 --> 00:00:02,000\r\nHi", "a file of subtitles"),
+        ("a.vtt", b"WEBVTT\n\nHi", "a file of subtitles"),
+    ],
+)
+def test_markup_is_not_taken_for_prose(saved, name, content, kind):
+    path = saved(name, content)
+    for source in path, path.parent:
+        with pytest.raises(BurstlmError, match=f"{name} is {kind}.*--format text"):
+            lines(source)
+    assert lines(path, format="text")
+
+
+@pytest.mark.parametrize("line", ["<s> a b </s>", "<unk> a", "<script> is a tag", "12 said <html>"])
+def test_prose_may_have_tags_in_it(saved, line):
+    assert lines(saved("a.txt", line.encode())) == [line]

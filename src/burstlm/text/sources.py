@@ -26,6 +26,14 @@ _END = bytes([DOCUMENT_END])
 _UNSPACED_RUN = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff]{6,}"
 _JSON_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*["\[{\dtfn-]')
 _HEADER_ROW = re.compile(r'[\w"]*([,;\t][\w"]+)+')
+_MARKUP = re.compile(
+    rb"(?P<html> (<!--.*?-->\s*)? <(!doctype\s+html | (html|head|body)[\s>]) )"
+    rb"| (?P<xml> <\?xml\s )"
+    rb"| (?P<times> WEBVTT\s | \d+\s+\d+:\d\d:\d\d[,.]\d+\s-->)",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_MARKUP_KINDS = {"html": "a web page", "xml": "an XML file", "times": "a file of subtitles"}
+_MARKUP_NAME = re.compile(r"\.(x?html?|xml)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 
 class Origin(NamedTuple):
@@ -140,19 +148,39 @@ def _is_unspaced(text: bytes) -> bool:
 def _plain_text(
     file: TextFile, reading: Reading, advance: Advance | None = None, prompt: bool = False
 ) -> Iterator[bytes]:
-    """Records from a pipe, or under a name that does not tell, must not be taken for prose."""
     blocks = file.blocks(reading.encoding, advance, prompt)
     head = next(blocks, b"")
-    line = head[:1024].partition(b"\n")[0].decode(errors="ignore")
+    if not reading.format:
+        _refuse_records(head[:1024], file, reading)
+        _refuse_markup(head[:1024].lstrip(), file)
+    return chain([head], blocks) if head else blocks
+
+
+def _refuse_records(start: bytes, file: TextFile, reading: Reading) -> None:
+    """Records from a pipe, or under a name that does not tell, must not be taken for prose."""
+    line = start.partition(b"\n")[0].decode(errors="ignore")
     names = re.findall(r"\w+", line) if _HEADER_ROW.fullmatch(line) else []
     is_table = matching(reading.text_field or USUAL_FIELD, names)
-    if not reading.format and (is_table or _JSON_RECORD.match(line)):
+    if is_table or _JSON_RECORD.match(line):
         likely = ("tsv" if "\t" in line else "csv") if is_table else "jsonl"
         raise BurstlmError(
             f"{file.name} starts like a file of records. "
             f"Give --format {likely} or, to read it as it stands, --format text."
         )
-    return chain([head], blocks) if head else blocks
+
+
+def _refuse_markup(start: bytes, file: TextFile) -> None:
+    """Tags, scripts and times would be counted as words."""
+    if found := _MARKUP.match(start):
+        kind = _MARKUP_KINDS[str(found.lastgroup)]
+    elif start.startswith(b"<") and _MARKUP_NAME.search(file.name):
+        kind = "a file of tags"
+    else:
+        return
+    raise BurstlmError(
+        f"{file.name} is {kind}, whose markup would be read as words. Save its text as plain "
+        "text, leave it out or, to read it as it stands, give --format text."
+    )
 
 
 def _whole_paragraphs(blocks: Iterator[bytes]) -> Iterator[bytes]:
