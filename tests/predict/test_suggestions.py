@@ -375,3 +375,47 @@ def test_a_language_folder(spaced, tmp_path):
     (tmp_path / "spellings.txt").write_bytes(b"\xef\xbb\xbfLondon\r\n\r\nMonday\r\n")
     (tmp_path / "words.txt").write_text("loquat\n")
     assert words(Predictor(tmp_path), "to lo") == ["London", "loquat"]
+
+
+TURKISH = "Bu ışık için. Işık var. İyi kız geldi. Bu iyi. Ben İzmir ve Irak için irade ve ilk kıyı."
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [
+        ("Var. iç", "İçin"),
+        ("İl", "İlk"),
+        ("Bu iy", "iyi"),
+        ("Ben iz", "İzmir"),
+        ("BU İÇ", "İÇİN"),
+        ("Ir", "Irak"),
+        ("Bu ış", "ışık"),
+        ("Var. ış", "Işık"),
+        ("İYİ KIZ ", "GELDİ"),
+    ],
+)
+def test_turkish_pairs_its_two_kinds_of_i(typed, word):
+    offered = words(Predictor(burstlm.train([TURKISH * 3], 3, static=True)), typed)
+    assert offered[0] == word
+    assert len(set(offered)) == len(offered)
+
+
+def test_turkish_words_are_forgotten_and_blocked_in_any_case():
+    predictor = Predictor(burstlm.train([TURKISH], 3, static=True))
+    predictor.learn("Ben İnegöl")
+    assert predictor.forget("inegöl")
+    predictor.block("Işık")
+    assert "ışık" not in words(predictor, "Bu ış")
+
+
+def test_one_turkish_name_does_not_change_a_languages_capitals(prose):
+    predictor = Predictor(burstlm.train([prose + "We saw Yıldız."], 3, static=True))
+    assert words(predictor, "SO IS")[0] == "IS"
+    assert words(predictor, "Go. is")[0] == "Is"
+
+
+def test_greek_capitals_have_no_accents_and_are_still_known():
+    text = "Ναι κύριε πρόεδρε. Προς το σπίτι. Πάμε προς εδώ. Όχι προς εκεί. " * 3
+    predictor = Predictor(burstlm.train([text], 3, static=True))
+    assert words(predictor, "ΝΑΙ ΚΥΡΙΕ ΠΡ")[0] == "ΠΡΟΕΔΡΕ"
+    assert words(predictor, "Όχ")[0] == "Όχι"

@@ -4,7 +4,7 @@ import numpy as np
 
 from burstlm.predict.folding import lowered
 from burstlm.predict.forecast import Forecast
-from burstlm.predict.writing import Case, capitalised
+from burstlm.predict.writing import Case, capitalised, in_capitals
 
 # The model's spelling counts as this many uses, so that a title does not turn "the" into "The".
 _RARE_WORD_VOTES, _COMMON_WORD_VOTES = 0.5, 2.5
@@ -35,14 +35,15 @@ class Style:
 
     def of(self, spelling: str) -> str:
         """`spelling` is as inside a sentence."""
-        prefix = self._prefix
+        prefix, dotted = self._prefix, self._forecast.lexicon.dotted
         if self.all_capitals:
-            return spelling if prefix[1:] and spelling.startswith(prefix) else spelling.upper()
+            as_typed = prefix[1:] and spelling.startswith(prefix)
+            return spelling if as_typed else in_capitals(spelling, dotted)
         if not self.capital or spelling[1:2].isupper():  # iPhone stays as it is.
             return spelling
         if prefix[:1].isupper() and spelling.startswith(prefix.lower()):
-            return prefix + spelling[len(prefix.lower()) :]
-        return capitalised(spelling)
+            spelling = spelling[0] + prefix[1:] + spelling[len(prefix.lower()) :]
+        return capitalised(spelling, dotted)
 
 
 def _caps_lock_is_on(forecast: Forecast, prefix: str) -> bool:

@@ -246,7 +246,7 @@ class Document:
             if token is not None or len(written) > 4:  # Punctuation that it never saw is left out.
                 added.append((token or UNKNOWN, NO_WORD, Case.NOTHING))
             return
-        number = lexicon.numbers.get(lower := lowered(word))
+        number = lexicon.numbers.get(lower := lowered(word)) or lexicon.by_capitals.get(word)
         if number is None and lower[-1] == ".":  # Models of speech have "mr" for "Mr.".
             number = lexicon.numbers.get(lower[:-1])
         if number is None:

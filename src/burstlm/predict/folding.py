@@ -20,7 +20,8 @@ _PARTS = {
 
 def lowered(word: str) -> str:
     """What all the ways to capitalise a word have in common."""
-    return word.lower() if word.isascii() else composed(word.lower())
+    # Python would leave the dot of Turkish İ on the i, as a second one.
+    return word.lower() if word.isascii() else composed(word.lower().replace("i\u0307", "i"))
 
 
 def composed(word: str) -> str:

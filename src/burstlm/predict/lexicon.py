@@ -18,6 +18,7 @@ from burstlm.predict.writing import (
     LONGEST_WORD,
     SENTENCE_END,
     capitalised,
+    in_capitals,
     is_english_i,
     is_word,
     tokens_of,
@@ -27,6 +28,7 @@ from burstlm.text.markers import BEGIN, FIRST_WORD
 _OPENING_MARKS, _CLOSING_MARKS = '"(“«¿¡', '"),;:!?”»'
 _MUCH_COMMONER = 30
 _LARGE_VOCABULARY = 10_000
+_DOTLESS_SHARE = 0.03
 
 
 class Lexicon:
@@ -52,11 +54,18 @@ class Lexicon:
             for token in self.tokens[FIRST_WORD:]
         ]
         self._forms = self._bare.copy()
-        words = lowered("\0".join(self._forms)).split("\0")
+        joined = "\0".join(self._forms)
+        dotless = ["ı" in form for form in self._forms] if "ı" in joined else []
+        self.dotted = bool(unigrams[np.flatnonzero(dotless)].sum() > _DOTLESS_SHARE)
+        """Whether i pairs with İ and ı with I, as in the languages that have many words with ı."""
+        words = lowered(joined.replace("I", "ı") if self.dotted else joined).split("\0")
         by_frequency = np.argsort(unigrams, kind="stable").tolist()
         self.numbers = dict(zip(map(words.__getitem__, by_frequency), by_frequency, strict=True))
         """Of each lowered word."""
         del self.numbers[""]
+        if self.dotted:  # `lowered` knows no language, and makes "işık" of "Işık".
+            for word in [word for word in self.numbers if word[0] == "ı"]:
+                self.numbers.setdefault(f"i{word[1:]}", self.numbers[word])
         number_of = np.fromiter(map(self.numbers.get, words, repeat(-1)), np.int32, self.size)
         is_number = number_of == np.arange(self.size)
         self.index = WordIndex(
@@ -70,6 +79,13 @@ class Lexicon:
             np.float32
         )
         """Each word's unigram probability."""
+
+        self.by_capitals = {
+            in_capitals(words[token], self.dotted): self.numbers[words[token]]
+            for token in by_frequency
+            if not words[token].isascii()
+        }
+        """For the words that lowering their capitals does not give back: GROSS, ΚΥΡΙΕ, KIZ."""
 
         self._variants: dict[int, list[int]] = defaultdict(list)
         for token in self.others[self.others_numbers >= 0].tolist():
@@ -154,7 +170,7 @@ class Lexicon:
             for token in openers[predecessors[openers] == 1].tolist():
                 # A rare word is likelier to be a name than to have missed every other place.
                 ordinary = not self.is_large or self.numbers.get(words[token]) in self._variants
-                initial_only = forms[token] == capitalised(words[token])
+                initial_only = forms[token] == capitalised(words[token], self.dotted)
                 if ordinary and initial_only and not is_english_i(forms[token]):
                     forms[token] = words[token]
 

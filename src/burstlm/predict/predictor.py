@@ -211,7 +211,7 @@ class Predictor:
     ) -> list[Suggestion]:
         span, stored = (start, len(text)), forecast.personal.abbreviations
         if (self._abbreviations or stored) and (
-            first := expanded(text, start, self._abbreviations, stored)
+            first := expanded(text, start, forecast.lexicon.dotted, self._abbreviations, stored)
         ):
             unwanted = passed | {lowered(first.word)}
             return [first, *suggestions(forecast, self.language, prefix, span, k, unwanted)][:k]

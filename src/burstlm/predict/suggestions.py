@@ -8,7 +8,7 @@ from burstlm.predict.candidates import empty_ranking, ranked
 from burstlm.predict.casing import Style
 from burstlm.predict.folding import lowered
 from burstlm.predict.forecast import Forecast
-from burstlm.predict.index import Typed, offer_matches
+from burstlm.predict.index import Typed, has_match, offer_matches
 from burstlm.predict.language import Language, WordList
 from burstlm.predict.provenance import Source
 from burstlm.predict.writing import needs_space
@@ -50,6 +50,9 @@ def suggestions(
 ) -> list[Suggestion]:
     """`passed` are lowered words not to offer."""
     typed, style = Typed.of(prefix), Style(forecast, prefix)
+    if forecast.lexicon.dotted and "I" in prefix:
+        dotless = Typed.of(prefix.replace("I", "ı"))
+        typed = dotless if has_match(forecast.lexicon.index.address, *dotless) else typed
     if prefix and not len(typed.key):
         return []
     scores = forecast.name_scores if style.is_name else forecast.scores

@@ -20,6 +20,7 @@ _CLOSED = regex.compile(
     regex.VERBOSE,
 )
 _WITHIN_SENTENCE = frozenset(",;)&/")
+_GREEK_UNACCENTED = str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ")  # As in words that are all capitals.
 
 
 class Case(IntEnum):
@@ -67,5 +68,10 @@ def needs_space(text: str) -> bool:
     return _CLOSED.search(text[-2:]) is not None
 
 
-def capitalised(word: str) -> str:
-    return word[:1].title() + word[1:]
+def capitalised(word: str, dotted: bool = False) -> str:
+    """`dotted` pairs i with İ, as Turkish does."""
+    return ("İ" if dotted and word[:1] == "i" else word[:1].title()) + word[1:]
+
+
+def in_capitals(word: str, dotted: bool = False) -> str:
+    return (word.replace("i", "İ") if dotted else word).upper().translate(_GREEK_UNACCENTED)
