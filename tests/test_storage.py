@@ -134,3 +134,21 @@ def test_loaded_model_travels_as_its_path(path):
     static("x y", 2).save(path)
     with pytest.raises(burstlm.BurstlmError, match="has changed"):
         pickle.loads(sent)
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("ngrams/1/records", (3, 1)),
+        ("ngrams/2/records", (0, 2)),
+        ("ngrams/3/records", (0, 1)),
+        ("adapt/lexicon/frequency", 3),
+    ],
+)
+def test_a_weight_that_is_not_a_number_is_refused(model, path, name, cell):
+    parts = model.adapted().parts
+    sections = {key: array.copy() for key, array in parts.sections().items()}
+    sections[name].view(np.float32)[cell] = np.nan
+    container.write_container(path, parts.description(), sections)
+    with pytest.raises(burstlm.BurstlmError, match=r"is damaged.*NaN"):
+        burstlm.load(path)

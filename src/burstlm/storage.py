@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from burstlm.adapt.adapter import Adapter
 
 _ARPA_NAME = re.compile(r"\.arpa(\.(gz|bz2|xz|zst))?$")
+FOLDER_MODEL = "model.blm"
+"""A language's folder stands for this file in it."""
 COUNTS_KIND = "counts"
 """In the settings of a container that is not a model."""
 _ARPA_TOKENIZER = Tokenizer("whitespace")
@@ -83,13 +85,19 @@ def write_parts(path: PathLike, parts: Parts) -> str | None:
     if parts.tokenizer != _ARPA_TOKENIZER:
         options = f"--tokens {parts.tokenizer.kind}" + " --lowercase" * parts.tokenizer.lowercase
         options += " --no-punctuation" * (not parts.tokenizer.punctuation)
-        notify(f"ARPA does not record a tokenizer. Convert {path} back with {options}.")
+        notify(f"ARPA does not record a tokenizer. To read raw text with {path}, give {options}.")
     return None
 
 
 def read_parts(path: PathLike) -> tuple[Parts, Stored | None]:
     file = as_path(path)
-    if str(path) != STANDARD_INPUT and (not file.exists() or file.is_dir()):
+    if file.is_dir():
+        if not (file / FOLDER_MODEL).is_file():
+            raise BurstlmError(
+                f"{path} is a folder with no {FOLDER_MODEL} in it. Give a model file."
+            )
+        return read_model_file(location(file / FOLDER_MODEL))
+    if str(path) != STANDARD_INPUT and not file.exists():
         raise BurstlmError(f"{path}: there is no such model file. Check the path.")
     if file.is_file() and (file.suffix == ".blm" or container.is_container(path)):
         return read_model_file(path)
@@ -129,6 +137,9 @@ def _checked_adapter(sections: dict[str, Array], trie: Trie) -> "Adapter | None"
     from burstlm.adapt.adapter import Adapter
     from burstlm.adapt.checks import check_adapter
 
+    for name, array in sections.items():
+        if array.dtype.kind == "f" and np.isnan(array.max(initial=0)):
+            raise ValueError(f"its section adapt/{name} has a NaN weight")
     adapter = Adapter.from_sections(sections)
     check_adapter(adapter, trie.sizes[0])
     return adapter

@@ -17,6 +17,7 @@ from burstlm.ngram.smoothing.methods import checked_smoothing, smooth
 from burstlm.ngram.smoothing.settings import FORMS, Form, Method, Smoothing, require_shares_of_one
 from burstlm.ngram.trie import MAX_ORDER, Trie
 from burstlm.storage import Parts
+from burstlm.text.arguments import type_checked
 from burstlm.text.corpus import VocabularyLimits
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
@@ -33,11 +34,12 @@ class SmootherResult(NamedTuple):
     """How many test tokens got a probability of zero."""
 
 
+@type_checked
 def prune(
     model: Model,
     *,
     threshold: float | None = None,
-    ngrams: int | None = None,
+    ngrams: float | None = None,
     refit: bool | None = None,
 ) -> Model:
     """Entropy pruning: by the relative rise in perplexity that an n-gram is worth, or to a size.
@@ -64,6 +66,7 @@ def prune(
     )
 
 
+@type_checked
 def compact(model: Model, bits: int = 8) -> Model:
     """The same n-grams in about a fifth of the space, with each probability in so many bits."""
     if bits not in range(4, 17):
@@ -73,6 +76,7 @@ def compact(model: Model, bits: int = 8) -> Model:
     return _with_trie(model, packed(model.parts.trie, int(bits)), bits=int(bits))
 
 
+@type_checked
 def mix(
     models: Sequence[Model],
     weights: Sequence[float] | None = None,
@@ -114,6 +118,7 @@ def mix(
     return Model(Parts(vocabulary, trie, tokenizer, settings))
 
 
+@type_checked
 def compare_smoothers(
     corpus: Source,
     test: Source,

@@ -188,3 +188,8 @@ def test_too_few_documents_get_advice_on_marking_them(corpus):
 def test_bad_settings_name_the_remedy(settings, remedy):
     with pytest.raises(BurstlmError, match=remedy):
         burstlm.adaptation(["a b", "c d"], **settings)
+
+
+def test_a_csv_cell_stays_whole_where_semicolons_split_cells(tmp_path):
+    burstlm.Table.of(word=["a;=SUM(A1)"]).save(tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == ["word", '"a;=SUM(A1)"']

@@ -20,7 +20,7 @@ Columns: TypeAlias = Mapping[str, Array]
 _ROWS_AT_ONCE = 1 << 15
 # What a spreadsheet would run. Leading apostrophes match too, so that the escape can be undone.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # Some locales split cells at semicolons.
 _json_text = json.JSONEncoder(ensure_ascii=False).encode
 
 

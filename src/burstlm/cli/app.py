@@ -3,9 +3,12 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -112,16 +115,33 @@ def _options(
     """Adaptive n-gram language models: train them, score text, and predict the next word."""
 
 
+def _refuse_empty(arguments: Sequence[str]) -> None:
+    """An unset shell variable would otherwise be the path of the whole current folder."""
+    for before, argument in pairwise(arguments) if _GIVEN_TEXT.isdisjoint(arguments[:1]) else ():
+        if not argument and before not in ("--prefix", "--title"):
+            raise BurstlmError(f"The argument after {before} is empty. Give it, or leave it out.")
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)  # Collecting Numba's objects at exit would take 0.1 s.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Drafts then go.
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # Closed, as under some schedulers and services.
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would pipe a legacy code page, and a file's name need not be Unicode.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
+        _refuse_empty(sys.argv[1:] if arguments is None else arguments)
         with messages_on_stderr():
             expand = _GIVEN_TEXT.isdisjoint(sys.argv[1:2])
-            app(arguments, prog_name="burstlm", windows_expand_args=expand)
+            try:
+                app(arguments, prog_name="burstlm", windows_expand_args=expand)
+            finally:
+                sys.stdout.flush()  # At exit, a closed pipe or a full disk would be a traceback.
+    except BrokenPipeError:  # As after `| head`. This is the remedy in the docs of `signal`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except BurstlmError as error:
         sys.exit(f"burstlm: {error}")
     except OSError as error:

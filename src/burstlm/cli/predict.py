@@ -117,7 +117,7 @@ def distribution(
 def sample(
     model: ModelOption,
     text: TextSoFar = "",
-    count: Annotated[int, typer.Option("--count", "-n", help="How many sentences.")] = 1,
+    count: Annotated[int, typer.Option("--count", "-n", help="How many sentences.", min=0)] = 1,
     seed: Annotated[int | None, typer.Option(help="For the same sentences every time.")] = None,
     temperature: Annotated[float, typer.Option(help="Below 1 favours likely words.")] = 1.0,
     max_tokens: Annotated[int, typer.Option(help="Cut a sentence off at this length.")] = 200,
@@ -126,11 +126,12 @@ def sample(
     as_json: AsJson = False,
 ) -> None:
     """Draw random sentences, or endings for the text given."""
-    sentences = open_model(model, retokenizing).sample(
-        text, count=count, seed=seed, temperature=temperature, max_tokens=max_tokens
+    drawn = open_model(model, retokenizing).samples(
+        text, seed=seed, temperature=temperature, max_tokens=max_tokens
     )
+    sentences = (next(drawn) for _ in range(count))
     if as_json:
-        print_json({"sentences": sentences})
+        print_json({"sentences": list(sentences)})
     else:
         for sentence in sentences:
             print(shown(sentence))

@@ -1,5 +1,7 @@
 """`burstlm profile`: teach, review and move what a person's profile holds."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,7 +25,7 @@ Words = Annotated[list[str], typer.Argument(metavar="WORD...", help="In any case
 
 def existing_profile(path: Path) -> "Profile":
     """A mistyped path must not pass for an empty profile."""
-    if not path.exists():
+    if not path.exists() or not path.stat().st_size:
         raise BurstlmError(
             f"{path}: there is no such profile. Check the path, or start one with "
             "`burstlm profile learn`."
@@ -31,11 +33,21 @@ def existing_profile(path: Path) -> "Profile":
     return burstlm.Profile(path)
 
 
-def _started_profile(path: Path) -> "Profile":
-    is_new, profile = not path.exists(), burstlm.Profile(path)
+@contextmanager
+def _started_profile(path: Path) -> Iterator["Profile"]:
+    """A command that fails, as with its arguments swapped, leaves no new profile behind."""
+    is_new = not path.exists()
+    with burstlm.Profile(path) as profile:
+        try:
+            yield profile
+        except BurstlmError:
+            # Another process may have begun to use it.
+            if is_new and profile.database.query("SELECT revision FROM state") == [(0,)]:
+                profile.close()
+                path.unlink()
+            raise
     if is_new:
         notify(f"Started a new profile, {path}.")
-    return profile
 
 
 @app.command()

@@ -153,7 +153,7 @@ def deliver(
     """Save the table, print it as JSON rows, or show `columns`: if not `whole`, only their top."""
     if output is not None:
         table.save(output)
-        notify(f"Wrote {output}: {table.height:,} rows.")
+        notify(f"Wrote {output}: {table.height:,} row{'s' * (table.height != 1)}.")
     if as_json:
         print_json_tables({"rows": table})
     elif output is None:

@@ -17,6 +17,7 @@ from burstlm.cli.model_options import (
     open_model,
 )
 from burstlm.cli.output import AsJson, print_json, print_table, shown
+from burstlm.cli.study_options import refuse_input
 
 if TYPE_CHECKING:
     from burstlm.model import Model
@@ -44,7 +45,7 @@ def prune(
     as_json: AsJson = False,
 ) -> None:
     """Drop the n-grams that matter least."""
-    _is_arpa(output)
+    _is_arpa(output, model)
     opened = open_model(model, retokenizing)
     _write(burstlm.prune(opened, threshold=threshold, ngrams=ngrams, refit=refit), output, as_json)
 
@@ -58,7 +59,7 @@ def compact(
     as_json: AsJson = False,
 ) -> None:
     """Quantise a model and pack it into about a fifth of the space."""
-    if _is_arpa(output):
+    if _is_arpa(output, model):
         raise BurstlmError(f"{output}: ARPA has no compact form. End the name in .blm.")
     opened = open_model(model, retokenizing)
     _write(burstlm.compact(opened, bits), output, as_json)
@@ -79,7 +80,7 @@ def mix(
     as_json: AsJson = False,
 ) -> None:
     """Make one model of a weighted sum of several."""
-    _is_arpa(output)
+    _is_arpa(output, *models)
     given = None if weights is None else numbers(weights, "--weights")
     opened = [open_model(model, retokenizing) for model in models]
     mixture = burstlm.mix(opened, given, dev=dev, reading=reading)
@@ -121,10 +122,11 @@ def smoothers(
         print_table(["smoothing", "form", "known words", "all words", "impossible"], rows)
 
 
-def _is_arpa(output: Path) -> bool:
-    """Also refuses a bad path, before the work is done."""
+def _is_arpa(output: Path, *models: Path) -> bool:
+    """Also refuses a bad path, before the work is done. None of these changes can be undone."""
     from burstlm.storage import is_arpa_output
 
+    refuse_input(output, models)
     return is_arpa_output(output)
 
 

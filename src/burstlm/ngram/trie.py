@@ -16,7 +16,9 @@ from burstlm.ngram.nodes import (
     FIRST_CHILD,
     LOGPROB,
     WORD,
+    backoff_of,
     children_of,
+    logprob_of,
     order_of,
     word_of,
 )
@@ -139,20 +141,20 @@ class Trie:
 
     @classmethod
     def checked(cls, levels: Sequence[Level]) -> "Trie":
-        """Raises ValueError unless kernels can read the levels safely."""
+        """Raises ValueError unless kernels can read the levels safely, and find numbers there."""
         if not 1 <= len(levels) <= MAX_ORDER:
             raise ValueError(f"it has {len(levels)} orders")
         for index, level in enumerate(levels):
             level.require_shape(index, len(levels))
         trie = cls(levels)
         for index in range(trie.order):
-            trie._require_in_bounds(index)
+            trie._require_sound(index)
         return trie
 
-    def _require_in_bounds(self, level: int) -> None:
+    def _require_sound(self, level: int) -> None:
         next_size = sum(self.sizes[level + 1 : level + 2])
         sound = threads.run(
-            lambda start, stop: _in_bounds(
+            lambda start, stop: _are_sound(
                 self.address, level, start, stop, len(self.levels[0]), next_size
             ),
             threads.even_ranges(len(self.levels[level])),
@@ -161,7 +163,7 @@ class Trie:
             ends = [self.levels[level].first_child(node) for node in (0, self.sizes[level])]
             sound.append(ends == [0, next_size])
         if not all(sound):
-            raise ValueError(f"its {level + 1}-grams point outside the model")
+            raise ValueError(f"its {level + 1}-grams point outside the model or have a NaN weight")
 
 
 _LEVEL_TYPES = (np.dtype(np.int32), np.dtype(np.uint32), np.dtype(np.int64))
@@ -173,15 +175,16 @@ def level_shapes(size: int, level: int, order: int) -> tuple[tuple[int, int], tu
 
 
 @kernel
-def _in_bounds(
+def _are_sound(
     trie: Address, level: int, start: int, stop: int, vocabulary_size: int, next_size: int
 ) -> bool:
     sound = True
     for node in range(start, stop):
         sound &= (word_of(trie, level, node) >= 0) & (word_of(trie, level, node) < vocabulary_size)
+        sound &= not np.isnan(logprob_of(trie, level, node))
         if level + 1 < order_of(trie):
             first, count = children_of(trie, level, node)
-            sound &= first + count <= next_size
+            sound &= (first + count <= next_size) & (not np.isnan(backoff_of(trie, level, node)))
     return sound
 
 

@@ -21,6 +21,7 @@ from burstlm.predict.lexicon import Lexicon
 from burstlm.predict.speller import Speller
 from burstlm.predict.typos import offer_near_matches
 from burstlm.predict.writing import is_word
+from burstlm.text.arguments import type_checked
 from burstlm.text.reading import Reading
 from burstlm.text.sources import read_lines
 from burstlm.text.tokenizer import Kind
@@ -48,6 +49,7 @@ class Language:
     Each is a file with a word a line, or the words themselves.
     """
 
+    @type_checked
     def __init__(
         self, model: Model, spellings: Words = (), words: Words = (), withheld: Words = ()
     ) -> None:
@@ -77,6 +79,7 @@ class Language:
         return other
 
     @classmethod
+    @type_checked
     def load(
         cls, path: PathLike, *, words: Words | None = None, tokens: Kind | None = None
     ) -> "Language":
@@ -85,16 +88,13 @@ class Language:
         Those are `spellings.txt`, `words.txt` and `withheld.txt`, and may be compressed. `words`
         takes the place of the folder's.
         """
-        folder = Path(path)
+        model, folder = load(path, tokens), Path(path)
         if not folder.is_dir():
-            return cls(load(path, tokens), (), words or ())
-        if not (folder / "model.blm").is_file():
-            raise BurstlmError(f"{path} is a folder with no model.blm in it. Check the path.")
+            return cls(model, (), words or ())
         spellings, listed, withheld = (
             min(folder.glob(f"{name}.txt*"), default=())
             for name in ("spellings", "words", "withheld")
         )
-        model = load(folder / "model.blm", tokens)
         return cls(model, spellings, listed if words is None else words, withheld)
 
 

@@ -31,7 +31,7 @@ _BYTE_ORDER_MARKS = {
 
 
 def name_of(path: PathLike) -> str:
-    return "standard input" if path == STANDARD_INPUT else str(path)
+    return "standard input" if str(path) == STANDARD_INPUT else str(path)
 
 
 def utf8(text: str) -> bytes:
@@ -201,7 +201,7 @@ def _open_stored(path: PathLike) -> Iterator[io.BufferedReader]:
         try:
             file: Any = (
                 sys.stdin.buffer
-                if path == STANDARD_INPUT
+                if str(path) == STANDARD_INPUT
                 else stack.enter_context(as_path(path).open("rb"))
             )
         except OSError as error:

@@ -40,6 +40,7 @@ _ARPA = re.compile(rb"^\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
 _OTHER_FILES = {
     MAGIC: "a burstlm model",
     b"mmap lm http://kheafield.com/code": "a KenLM model",
+    b"SQLite format 3\0": "a profile or other database",
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a ZIP archive or office document",
     b"\xd0\xcf\x11\xe0": "an office document",
@@ -49,6 +50,7 @@ _OTHER_FILES = {
 _TAR_MARK, _TAR_MARK_START = (b"ustar\0", b"ustar  \0"), 257
 _REMEDIES = {
     "model": "Check the order of the arguments.",
+    "profile": "Check the order of the arguments.",
     "Parquet": "Give --format parquet.",
     "archive": "Unpack an archive and give its folder; save a document as plain text.",
     "": "Save it as plain text.",

@@ -62,6 +62,11 @@ class VocabularyLimits:
         kept = np.arange(FIRST_WORD, len(seen))
         if self.min_count > 1:
             kept = kept[counts[kept] >= self.min_count]
+            if not len(kept) and counts[FIRST_WORD:].any():
+                raise BurstlmError(
+                    f"No word is seen {self.min_count:,} times, so all would be <unk>. "
+                    "Give a lower minimum count or unigram cut-off."
+                )
         if self.size is not None:
             kept = kept[np.argsort(-counts[kept], kind="stable")[: self.size]]
         return seen.subset(kept)

@@ -22,9 +22,11 @@ class Reading:
         for name, choices in ("documents", get_args(Unit)), ("format", get_args(Format)):
             if (value := getattr(self, name)) not in (None, *choices):
                 raise BurstlmError(f"{name} is {value!r}. Use one of: {', '.join(choices)}.")
+        if not isinstance(self.text_field, str | None):
+            raise BurstlmError(f"text_field is {self.text_field!r}. Give a field's name.")
         try:
             "a".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError):
+        except (LookupError, ValueError, TypeError):
             raise BurstlmError(
                 f"There is no encoding {self.encoding!r}. Use one such as utf-8 or cp1252."
             ) from None
