@@ -30,6 +30,7 @@ def model(tmp_path, monkeypatch):
         (["profile", "learn", "new.db", "missing.txt"], "no such file"),
         (["predict", "a", "-m", "model.blm", "--profile", "empty"], "no such profile"),
         (["train", "a.txt", "-o", "new.blm", "--min-count", 9], "No word is seen 9 times"),
+        (["shifts", "a.txt", "--reference", "empty"], "reference has no words"),
         (["prune", "model.blm", "--ngrams", 6, "-o", "model.blm"], "also being read"),
         (["compact", "model.blm", "-o", "./model.blm"], "also being read"),
         (["mix", "model.blm", "model.blm", "--dev", "a.txt", "-o", "model.blm"], "also being read"),

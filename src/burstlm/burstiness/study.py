@@ -189,6 +189,8 @@ class Study:
         """How well the `window` words before each sentence predict those after it."""
         require_between("The window", window, 4, 10_000)
         text, reference = self.texts.units("document", self.order)
+        if reference is not None and not len(reference):
+            raise BurstlmError("The reference has no words. Check its path and its format.")
         sentences, _ = self.texts.units("sentence", self.order)
         return find_shifts(sentences, self.texts.corpus.document_name, reference or text, window)
 
