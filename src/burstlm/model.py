@@ -21,7 +21,6 @@ from burstlm.ngram.prediction import NextWord
 from burstlm.ngram.sampling import sample_sentence
 from burstlm.ngram.scoring import score_texts, score_tokens, text_scorer
 from burstlm.storage import Parts, Stored, read_parts, reopen_parts, write_parts
-from burstlm.text.arguments import type_checked
 from burstlm.text.corpus import Corpus, VocabularyLimits, read_corpus
 from burstlm.text.decoding import utf8
 from burstlm.text.markers import BEGIN, END, MARKERS, UNKNOWN
@@ -56,7 +55,6 @@ class Prediction(NamedTuple):
 class Model:
     """Made by `train` or `load`. It never changes, so threads can share it."""
 
-    @type_checked
     def __init__(self, parts: Parts, stored: Stored | None = None) -> None:
         self.parts = parts
         self.order = parts.trie.order
@@ -94,7 +92,6 @@ class Model:
 
         return AdaptiveModel(self.parts.trie, self.parts.adapter)
 
-    @type_checked
     def adapted(
         self, dev: Source | None = None, *, seed: int = 0, reading: Reading = DEFAULT_READING
     ) -> "Model":
@@ -118,13 +115,11 @@ class Model:
         """The plain n-gram alone."""
         return Model(replace(self.parts, adapter=None)) if self.parts.adapter else self
 
-    @type_checked
     def save(self, path: PathLike) -> None:
         """The extension decides the format: `.blm`, or `.arpa`, which may be compressed."""
         if checksum := write_parts(path, self.parts):
             self.checksum = checksum
 
-    @type_checked
     def with_tokenizer(self, tokenizer: Tokenizer) -> "Model":
         """The same n-grams, reading text in another way."""
         same = tokenizer == self.tokenizer
@@ -142,7 +137,6 @@ class Model:
             "checksum": self.checksum,
         }
 
-    @type_checked
     def check(self, tolerance: float = 1e-3) -> Normalisation:
         """Verify that every context's probabilities sum to one."""
         require_at_least(0, tolerance=tolerance)
@@ -152,7 +146,6 @@ class Model:
         """log10 P(sentence), with `<s>` and `</s>`. Several sentences are summed."""
         return self._score_spaced(self.tokenizer.spaced(sentence))
 
-    @type_checked
     def score_many(self, sentences: Iterable[str]) -> Floats:
         """`score` for each string, on all cores."""
         if isinstance(sentences, str):
@@ -181,7 +174,6 @@ class Model:
         columns = (spellings, scores.tolist(), lengths.tolist(), (tokens == UNKNOWN).tolist())
         return [TokenScore(*row) for row in zip(*columns, strict=True) if row[2]]
 
-    @type_checked
     def evaluate(
         self,
         text: Source,
@@ -226,7 +218,6 @@ class Model:
         }
         return ScoredText(corpus, scores, token_kinds(tokens, lengths > 0), settings)
 
-    @type_checked
     def ablate(self, text: Source, *, reading: Reading = DEFAULT_READING) -> list["Ablation"]:
         """Perplexity over known words as each part of the model is added, or taken away."""
         from burstlm.adapt.ablation import ablate
@@ -235,7 +226,6 @@ class Model:
         corpus = read_text(text, self.tokenizer, reading)
         return ablate(adaptive, Text.of(corpus, self.parts.vocabulary))
 
-    @type_checked
     def explain(self, text_so_far: str, word: str) -> "Explanation":
         """How much of a next token's probability comes from each part of the model."""
         self._require_adaptive("explain")
@@ -249,13 +239,11 @@ class Model:
             token = int(encode(so_far.spaced + b"\n" + utf8(word), self.parts.vocabulary)[-2])
         return self._adaptive_next_word.reader_after(tokens).explain(token)
 
-    @type_checked
     def distribution(self, text_so_far: str) -> Floats:
         """The next token's probabilities over `vocabulary`. The text's last word is complete."""
         tokens, _ = self._read_so_far(text_so_far, typing=False)
         return self._next_word.distribution(tokens)[BEGIN + 1 :]
 
-    @type_checked
     def predict(self, text_so_far: str, k: int = 5) -> list[Prediction]:
         """The k likeliest words, best first. Letters at the very end are the prefix being typed."""
         require_at_least(0, k=k)
@@ -265,7 +253,6 @@ class Model:
         spellings = [vocabulary[word] for word in words.tolist()]
         return list(map(Prediction, spellings, probabilities.tolist()))
 
-    @type_checked
     def sample(
         self,
         text_so_far: str = "",
@@ -280,7 +267,6 @@ class Model:
         drawn = self.samples(text_so_far, seed=seed, temperature=temperature, max_tokens=max_tokens)
         return [next(drawn) for _ in range(count)]
 
-    @type_checked
     def samples(
         self,
         text_so_far: str = "",
@@ -332,7 +318,6 @@ class Model:
         return tokens[:-1] if so_far.open_sentence else tokens, so_far.prefix
 
 
-@type_checked
 def load(path: PathLike, tokens: Kind | Tokenizer | None = None) -> Model:
     """Open a `.blm`, an ARPA file or a language's folder.
 

@@ -17,7 +17,6 @@ from burstlm.ngram.smoothing.methods import checked_smoothing, smooth
 from burstlm.ngram.smoothing.settings import FORMS, Form, Method, Smoothing, require_shares_of_one
 from burstlm.ngram.trie import MAX_ORDER, Trie
 from burstlm.storage import Parts
-from burstlm.text.arguments import type_checked
 from burstlm.text.corpus import VocabularyLimits
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
@@ -34,7 +33,6 @@ class SmootherResult(NamedTuple):
     """How many test tokens got a probability of zero."""
 
 
-@type_checked
 def prune(
     model: Model,
     *,
@@ -47,6 +45,7 @@ def prune(
     `refit` also re-estimates the n-grams that stay. It is the default for a size. Without it a
     threshold means what it does in SRILM and OpenGrm. See docs/pruning.md.
     """
+    _require_models(model)
     trie = model.parts.trie
     if (threshold is None) == (ngrams is None):
         raise BurstlmError("Give either a threshold or a number of n-grams to prune to.")
@@ -66,9 +65,9 @@ def prune(
     )
 
 
-@type_checked
 def compact(model: Model, bits: int = 8) -> Model:
     """The same n-grams in about a fifth of the space, with each probability in so many bits."""
+    _require_models(model)
     if bits not in range(4, 17):
         raise BurstlmError(f"bits is {bits}. Give 4 to 16.")
     if model.order == 1:
@@ -76,7 +75,6 @@ def compact(model: Model, bits: int = 8) -> Model:
     return _with_trie(model, packed(model.parts.trie, int(bits)), bits=int(bits))
 
 
-@type_checked
 def mix(
     models: Sequence[Model],
     weights: Sequence[float] | None = None,
@@ -85,6 +83,7 @@ def mix(
     reading: Reading = DEFAULT_READING,
 ) -> Model:
     """A weighted sum of models, as one. Give `weights`, or `dev` text on which to tune them."""
+    _require_models(*models)
     if not models:
         raise BurstlmError("There are no models to mix. Give two or more.")
     if (weights is None) == (dev is None):
@@ -118,7 +117,6 @@ def mix(
     return Model(Parts(vocabulary, trie, tokenizer, settings))
 
 
-@type_checked
 def compare_smoothers(
     corpus: Source,
     test: Source,
@@ -158,6 +156,12 @@ def compare_smoothers(
         figures = found.perplexity_known, found.perplexity, int((scores == -float("inf")).sum())
         results.append(SmootherResult(smoothing.method, smoothing.chosen_form, *figures))
     return sorted(results, key=lambda result: result.perplexity_known)
+
+
+def _require_models(*models: object) -> None:
+    for model in models:
+        if not isinstance(model, Model):
+            raise BurstlmError(f"{model!r} is not a model. Open it with burstlm.load.")
 
 
 def _with_trie(model: Model, trie: Trie, **steps: Any) -> Model:

@@ -31,6 +31,7 @@ def model(tmp_path, monkeypatch):
         (["predict", "a", "-m", "model.blm", "--profile", "empty"], "no such profile"),
         (["train", "a.txt", "-o", "new.blm", "--min-count", 9], "No word is seen 9 times"),
         (["shifts", "a.txt", "--reference", "empty"], "reference has no words"),
+        (["keystrokes", "model.blm", "a.txt", "--windows", "1e30"], "sizes of 1 to 1,000"),
         (["prune", "model.blm", "--ngrams", 6, "-o", "model.blm"], "also being read"),
         (["compact", "model.blm", "-o", "./model.blm"], "also being read"),
         (["mix", "model.blm", "model.blm", "--dev", "a.txt", "-o", "model.blm"], "also being read"),
@@ -77,21 +78,14 @@ def test_a_closed_pipe_ends_a_command_quietly(arguments):
     assert b"pipe" not in done.stderr.lower()
 
 
-@pytest.mark.parametrize(
-    ("call", "message"),
-    [
-        (lambda m: burstlm.load(None), "load: path is of type NoneType. Give a string or a path."),
-        (lambda m: burstlm.prune("model.blm", ngrams=5), "model is of type str. Give a Model."),
-        (lambda m: burstlm.mix([m.checksum], [1]), "models has an item that is of type str"),
-        (lambda m: m.predict("a", "5"), "Model.predict: k is of type str. Give a whole number."),
-        (lambda m: m.evaluate("a.txt", reading="csv"), "Give a Reading."),
-        (lambda m: burstlm.Predictor(m, profile=3), "Predictor: profile is of type int"),
-        (lambda m: burstlm.Smoothing(cutoffs=1), "cutoffs is of type int. Give a list."),
-    ],
-)
-def test_a_wrong_type_is_named(model, call, message):
-    with pytest.raises(burstlm.BurstlmError, match=message):
-        call(model)
+def test_a_path_in_place_of_a_model_is_told_how_to_open_it(model):
+    for call in (
+        lambda: burstlm.prune("model.blm", ngrams=5),
+        lambda: burstlm.compact("model.blm"),
+        lambda: burstlm.mix([model, "model.blm"], [0.5, 0.5]),
+    ):
+        with pytest.raises(burstlm.BurstlmError, match=r"Open it with burstlm\.load"):
+            call()
 
 
 def test_numpy_passes_for_python_and_a_dict_for_its_keys(model):

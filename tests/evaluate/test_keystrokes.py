@@ -96,7 +96,7 @@ def test_bad_settings_are_explained():
     model = burstlm.train(["red kite"], order=2, static=True)
     with pytest.raises(BurstlmError, match="ignored, matched, shifted"):
         Conventions(capitals="two")
-    with pytest.raises(BurstlmError, match="1 or more"):
+    with pytest.raises(BurstlmError, match="sizes of 1 to"):
         burstlm.keystrokes(model, ["red\n"], windows=[0])
     with pytest.raises(BurstlmError, match="no words"):
         burstlm.keystrokes(model, ["...\n"])

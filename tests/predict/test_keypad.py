@@ -75,7 +75,7 @@ def test_every_layout_finds_exactly_the_words_of_its_keys(spaced, layout):
     ("keys", "settings", "cause"),
     [
         ("84x", {}, "'x' is not a key"),
-        (843, {}, "keys is of type int"),
+        (843, {}, "The keys"),
         ("843", {"layout": "nokia"}, "not a layout"),
         ("1", {"layout": "1=ab 2=bc"}, "twice"),
         ("843", {"wrong_keys": 2}, "probability"),

@@ -408,6 +408,11 @@ def test_turkish_words_are_forgotten_and_blocked_in_any_case():
     assert "ışık" not in words(predictor, "Bu ış")
 
 
+def test_turkish_corrections_keep_their_kind_of_i():
+    predictor = Predictor(burstlm.train([TURKISH * 3 + " İnsanlar ve insanlar."], 3, static=True))
+    assert predictor.correct("İnsanlra ve insanlar.") == "İnsanlar ve insanlar."
+
+
 def test_one_turkish_name_does_not_change_a_languages_capitals(prose):
     predictor = Predictor(burstlm.train([prose + "We saw Yıldız."], 3, static=True))
     assert words(predictor, "SO IS")[0] == "IS"

@@ -13,7 +13,6 @@ from burstlm.burstiness.table import Table
 from burstlm.burstiness.texts import listed
 from burstlm.burstiness.units import Units
 from burstlm.retrieval.weights import WEIGHTINGS, Weighting
-from burstlm.text.arguments import type_checked
 
 LARGEST_K = 100
 HISTORY_SHARES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
@@ -45,7 +44,6 @@ class Expansion:
             for text, collection in self.pairs
         ]
 
-    @type_checked
     def by_word(self, words: Iterable[str] | None = None) -> Table:
         """Church's table with three rows, for these words or for all, the commonest first.
 
@@ -73,7 +71,6 @@ class Expansion:
             neighbourhood_high=high,
         )
 
-    @type_checked
     def by_k(self, words: Iterable[str] | None = None) -> Table:
         """The table for every k from 1 to 100: for each of these words, or pooled over all."""
         if words is None:

@@ -27,7 +27,6 @@ from burstlm.burstiness.texts import LONGEST_TERM, Texts, listed, require_betwee
 from burstlm.burstiness.units import Unit, Units
 from burstlm.burstiness.variants import cross_adaptation, forms_of
 from burstlm.retrieval.weights import Weighting
-from burstlm.text.arguments import type_checked
 from burstlm.text.corpus import Corpus
 from burstlm.text.reading import DEFAULT_READING, Reading
 from burstlm.text.sources import Source
@@ -47,7 +46,6 @@ class Study:
     comes before the test. `stem` names a language whose variant forms are to count as one word.
     """
 
-    @type_checked
     def __init__(
         self,
         corpus: Source | Corpus,
@@ -70,7 +68,6 @@ class Study:
     def units(self) -> Units:
         return self._units(self.order)[0]
 
-    @type_checked
     def sample(self, units: int) -> "Study":
         """The same study of at most so many units of each collection, evenly spread."""
         require_between("The sample", units, 2, 2**31)
@@ -78,7 +75,6 @@ class Study:
         smaller.texts = self.texts.sampled(self.unit, units)
         return smaller
 
-    @type_checked
     def words(
         self,
         words: Iterable[str] | None = None,
@@ -104,7 +100,6 @@ class Study:
         table = Table.stacked(tables).take(np.argsort(np.argsort(orders, kind="stable")))
         return table.take(table["df1"] >= min_df)
 
-    @type_checked
     def groups(self, groups: PathLike | Iterable[PathLike] | Mapping[str, Iterable[str]]) -> Table:
         """Method 1 for each member of each group, and for the sum of their tables.
 
@@ -123,7 +118,6 @@ class Study:
             tables.append(Table.of(group=name, word=[*words, WHOLE_GROUP], **cells))
         return Table.stacked(tables)
 
-    @type_checked
     def variants(self, forms: Iterable[str], language: str = "english") -> Table:
         """How each form in the history foretells each in the test. One form finds the rest."""
         names = listed(forms)
@@ -147,7 +141,6 @@ class Study:
         once, twice = formulas.poisson_tails(table["count"] / binned.documents, 2)
         return Table.of(**table, poisson2=formulas.ratio(twice, once))
 
-    @type_checked
     def history_shares(self, words: Iterable[str] | None = None) -> Table:
         """Method 1 as the history grows from 5% to 95%: for these words, or by frequency."""
         names = None if words is None else listed(words)
@@ -162,19 +155,16 @@ class Study:
             tables.append(Table.of(history=share, **table))
         return Table.stacked(tables)
 
-    @type_checked
     def occurrences(self, word: str) -> Indexes:
         """How often each unit holds a word."""
         return self.units.occurrences(int(self._find([word])[0]))
 
-    @type_checked
     def neighbours(self, k: int = 10, retrieval: Weighting = "tfidf") -> Expansion:
         """Each history expanded with the words of its k nearest documents. Ask it for tables."""
         require_between("k", k, 1, 1000)
         text, reference = self._units(self.order)
         return Expansion(paired(text, reference), self.history, k, retrieval, self._find)
 
-    @type_checked
     def experiment(self, k: int = 10, retrieval: Weighting = "tfidf") -> Experiment:
         """Train on the reference and score the corpus, or else train on one half of it."""
         require_between("k", k, 1, 1000)
@@ -281,7 +271,6 @@ class Study:
         )
 
 
-@type_checked
 def adaptation(
     corpus: Source | Corpus,
     words: Iterable[str] | None = None,
@@ -301,7 +290,6 @@ def adaptation(
         return study.words(words, smoothing=smoothing, repeats=repeats, min_df=min_df)
 
 
-@type_checked
 def compare_corpora(
     corpora: Mapping[str, Source | Corpus], words: Iterable[str] | None = None, **settings: Any
 ) -> Table:

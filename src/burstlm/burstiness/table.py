@@ -10,7 +10,6 @@ from burstlm.base.arrays import Array
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
 from burstlm.burstiness import export
-from burstlm.text.arguments import type_checked
 
 _ROWS_AT_ONCE = 1 << 14
 
@@ -46,7 +45,6 @@ class Table(dict[str, Array]):
             raise BurstlmError(f"There is no column {missing[0]!r}. Use: {', '.join(self)}.")
         return Table({name: self[name] for name in names})
 
-    @type_checked
     def top(self, column: str, count: int | None = None, *, lowest: bool = False) -> "Table":
         """The rows with the highest, or lowest, numbers in `column`. Undefined ones come last."""
         numeric = [name for name in self if self[name].dtype != object]
@@ -67,7 +65,6 @@ class Table(dict[str, Array]):
             for values in zip(*map(_plain, self.take(slice(*ends)).values()), strict=True):
                 yield dict(zip(self, values, strict=True))
 
-    @type_checked
     def save(self, path: PathLike) -> None:
         """Write the table. The extension decides: .csv, .json or .parquet."""
         export.save(self, path)

@@ -20,17 +20,8 @@ from burstlm.cli.model_options import (
     open_model,
 )
 from burstlm.cli.output import AsJson, print_json, shown
-from burstlm.cli.predict import ProfileOption, WordsOption, open_predictor
+from burstlm.cli.predict import LanguageOption, ProfileOption, WordsOption, open_predictor
 
-LanguageOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--model",
-        "-m",
-        metavar="MODEL",
-        help="A .blm or ARPA file, or a language folder. By default, English.",
-    ),
-]
 Before = Annotated[str, typer.Option(metavar="TEXT", help="The text that comes before.")]
 
 

@@ -53,7 +53,7 @@ def filter_documents(
         raise BurstlmError("--json would mix the counts with the records. Give --output too.")
     tally = burstlm.filter_documents(
         open_model(model, retokenizing),
-        data or "-",
+        scale.locations(data) or "-",
         output or "-",
         min_perplexity=min_perplexity,
         max_perplexity=max_perplexity,

@@ -21,6 +21,15 @@ TextSoFar = Annotated[str, typer.Argument(metavar="[TEXT]", help="The text so fa
 ModelOption = Annotated[
     Path, typer.Option("--model", "-m", metavar="MODEL", help="A .blm or ARPA file.")
 ]
+LanguageOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A .blm or ARPA file, or a language folder. By default, English.",
+    ),
+]
 ProfileOption = Annotated[
     Path | None,
     typer.Option("--profile", metavar="FILE", help="A personal profile. It is only read."),
@@ -55,15 +64,7 @@ def open_predictor(
 
 def predict(
     text: Annotated[str, typer.Argument(metavar="[TEXT]", help="The text before the cursor.")] = "",
-    model: Annotated[
-        Path | None,
-        typer.Option(
-            "--model",
-            "-m",
-            metavar="MODEL",
-            help="A .blm or ARPA file, or a language folder. By default, English.",
-        ),
-    ] = None,
+    model: LanguageOption = None,
     k: Annotated[int, typer.Option("-k", help="How many suggestions.", min=1)] = 5,
     phrases: Annotated[bool, typer.Option("--phrases", help="Suggest phrases.")] = False,
     characters: Annotated[

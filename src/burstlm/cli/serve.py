@@ -11,9 +11,8 @@ import typer
 import burstlm
 from burstlm.base.errors import import_extra
 from burstlm.base.messages import notify, progress
-from burstlm.cli.decoding import LanguageOption
 from burstlm.cli.model_options import OtherTokens
-from burstlm.cli.predict import AllWords, WordsOption
+from burstlm.cli.predict import AllWords, LanguageOption, WordsOption
 
 _HTTP = "HTTP"
 

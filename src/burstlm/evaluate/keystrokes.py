@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from burstlm import __version__
-from burstlm.base.errors import BurstlmError, require_at_least
+from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
 from burstlm.base.messages import progress
 from burstlm.evaluate.keystrokes_baseline import SimplePredictor
@@ -23,6 +23,8 @@ from burstlm.text.tokenizer import Tokenizer
 
 Suggest = Callable[[str, int], Sequence[str]]
 """The words to offer for the text before the cursor, and the size of the window."""
+
+LARGEST_WINDOW = 1000
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def keystrokes(
     Unless `reading` says otherwise, a blank line in a plain file ends a document.
     """
     sizes = sorted(set(windows))
-    require_at_least(1, window=min(sizes, default=0))
+    if not sizes or sizes[0] < 1 or sizes[-1] > LARGEST_WINDOW:
+        raise BurstlmError(f"The windows are {sizes}. Give sizes of 1 to {LARGEST_WINDOW:,}.")
     if not isinstance(predictor, Predictor):
         predictor = Predictor(predictor)
     prose = predictor.model.tokenizer.kind == "text"

@@ -54,7 +54,8 @@ class SimplePredictor:
                 offer_matches(index.address, 0, weights, *typed, best, scores)
                 words += [index.words[number] for number, _ in ranked(best, scores)]
         opening = prefix[:1].isupper() or not (prefix or document.sentence(1))
-        return [capitalised(word) if opening else word for word in dict.fromkeys(words)][:k]
+        words = list(dict.fromkeys(words))[:k]
+        return [capitalised(word, lexicon.dotted) for word in words] if opening else words
 
     def _score_ngrams(self) -> None:
         levels, self._scores = self._language.model.parts.trie.levels, self._unigrams.copy()

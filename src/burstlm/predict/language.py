@@ -21,7 +21,6 @@ from burstlm.predict.lexicon import Lexicon
 from burstlm.predict.speller import Speller
 from burstlm.predict.typos import offer_near_matches
 from burstlm.predict.writing import is_word
-from burstlm.text.arguments import type_checked
 from burstlm.text.reading import Reading
 from burstlm.text.sources import read_lines
 from burstlm.text.tokenizer import Kind
@@ -49,7 +48,6 @@ class Language:
     Each is a file with a word a line, or the words themselves.
     """
 
-    @type_checked
     def __init__(
         self, model: Model, spellings: Words = (), words: Words = (), withheld: Words = ()
     ) -> None:
@@ -79,7 +77,6 @@ class Language:
         return other
 
     @classmethod
-    @type_checked
     def load(
         cls, path: PathLike, *, words: Words | None = None, tokens: Kind | None = None
     ) -> "Language":

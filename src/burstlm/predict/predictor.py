@@ -23,7 +23,6 @@ from burstlm.predict.profile import Profile, require_text
 from burstlm.predict.suggestions import Suggestion, suggestions
 from burstlm.predict.typist import Typist, word_being_typed
 from burstlm.predict.writing import needs_space
-from burstlm.text.arguments import type_checked
 
 
 class Predictor:
@@ -38,7 +37,6 @@ class Predictor:
     document before the cursor. Asking stores nothing. Predictors share a model and no text.
     """
 
-    @type_checked
     def __init__(
         self,
         model: Model | Language | PathLike | None = None,
@@ -123,7 +121,6 @@ class Predictor:
             forecast, _, _ = self._read(text_before_cursor)
             return reasons(forecast, self._open().general, lowered(require_text(word, "The word")))
 
-    @type_checked
     def keypad(
         self,
         keys: str,
@@ -137,15 +134,14 @@ class Predictor:
 
         `before` is the text before that word. `wrong_keys` is the chance that a key is a slip.
         """
-        require_at_least(0, k=k)
+        k = _count(k, "k")
         with self._lock:
             forecast, _, end = self._read(before, typing=False)
             keypad, chosen = self._keypad, layout_of(layout)
             if keypad is None or keypad.forecast is not forecast or keypad.layout is not chosen:
                 keypad = self._keypad = Keypad(forecast, self.language.word_list, chosen)
-            return keypad.suggestions(keys, wrong_keys, end, int(k))
+            return keypad.suggestions(require_text(keys, "The keys"), wrong_keys, end, k)
 
-    @type_checked
     def keypad_sentence(
         self,
         keys: str,
@@ -155,8 +151,9 @@ class Predictor:
         wrong_keys: float = 0.0,
     ) -> str:
         """The likeliest text for groups of keys between spaces. Later words help earlier ones."""
+        texts = require_text(keys, "The keys"), require_text(before, "The text")
         with self._decoding() as corrector:
-            return decode_keys(corrector.draft, keys, before, layout_of(layout), wrong_keys)
+            return decode_keys(corrector.draft, *texts, layout_of(layout), wrong_keys)
 
     def correct(self, text: str, resegment: bool = True, *, before: str = "") -> str:
         """The text with its spelling corrected, and its case, punctuation and spacing kept.

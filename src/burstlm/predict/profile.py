@@ -18,7 +18,6 @@ from burstlm.predict.folding import decomposed, key_of, lowered
 from burstlm.predict.sensitive import has_secret
 from burstlm.predict.tables import add_counts, remove_words
 from burstlm.predict.writing import LONGEST_WORD, Case, is_english_i, is_word, tokens_of
-from burstlm.text.arguments import type_checked
 from burstlm.text.decoding import utf8
 from burstlm.text.layout import laid_out
 from burstlm.text.reading import DEFAULT_READING, Reading
@@ -42,7 +41,6 @@ class Profile:
     Threads and processes can use one profile at once. Each change is on disk when it returns.
     """
 
-    @type_checked
     def __init__(self, path: PathLike | None = None) -> None:
         self.database = Database(path)
         self.path = self.database.path
@@ -60,7 +58,6 @@ class Profile:
         """Count a finished text, in which "\\n" ends a sentence. Returns the words stored."""
         return self._learn([require_text(text, "The text to learn")])
 
-    @type_checked
     def import_documents(self, documents: Source, reading: Reading = DEFAULT_READING) -> int:
         """Learn from files, folders or a list of texts, read as `train` reads them."""
         return self._learn(_texts_of(documents, reading))
@@ -111,7 +108,6 @@ class Profile:
             else:
                 _abbreviate(tables, short, expansion)
 
-    @type_checked
     def words(self, prefix: str = "", limit: int | None = None) -> list[LearnedWord]:
         """The learned words that start with `prefix`, most used first."""
         require_at_least(0, limit=limit or 0)
@@ -133,7 +129,6 @@ class Profile:
             self.database.query("SELECT short, expansion FROM abbreviations ORDER BY short")
         )
 
-    @type_checked
     def export(self, path: PathLike) -> None:
         """Write everything to a JSON file that only its owner can read."""
         require_writable(path)
@@ -143,7 +138,6 @@ class Profile:
             content = content_of(tables)
         write_export(path, content)
 
-    @type_checked
     def import_profile(self, path: PathLike) -> int:
         """Add an exported profile to this one. Returns how many uses of words it stored."""
         exported = read_export(path)

@@ -68,10 +68,10 @@ def needs_space(text: str) -> bool:
     return _CLOSED.search(text[-2:]) is not None
 
 
-def capitalised(word: str, dotted: bool = False) -> str:
+def capitalised(word: str, dotted: bool) -> str:
     """`dotted` pairs i with İ, as Turkish does."""
     return ("İ" if dotted and word[:1] == "i" else word[:1].title()) + word[1:]
 
 
-def in_capitals(word: str, dotted: bool = False) -> str:
+def in_capitals(word: str, dotted: bool) -> str:
     return (word.replace("i", "İ") if dotted else word).upper().translate(_GREEK_UNACCENTED)

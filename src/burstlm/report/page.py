@@ -18,7 +18,6 @@ from burstlm.base.messages import progress
 from burstlm.burstiness.study import Study
 from burstlm.burstiness.table import Table
 from burstlm.report.findings import Findings
-from burstlm.text.arguments import type_checked
 from burstlm.text.sources import Source
 
 MOST_WORDS = 50_000
@@ -55,7 +54,6 @@ _LOSSES = {
 }
 
 
-@type_checked
 def write_report(
     corpus: Source | Study,
     path: PathLike,

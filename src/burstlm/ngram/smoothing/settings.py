@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from burstlm.base.errors import BurstlmError
-from burstlm.text.arguments import type_checked
 
 Method: TypeAlias = Literal[
     "kneser-ney",
@@ -96,9 +95,6 @@ class Smoothing:
                     "for the uniform distribution, the unigrams, the bigrams and so on."
                 )
             require_shares_of_one(self.weights)
-
-
-Smoothing.__init__ = type_checked(Smoothing.__init__)  # type: ignore[method-assign]
 
 
 def require_shares_of_one(weights: Sequence[float]) -> None:

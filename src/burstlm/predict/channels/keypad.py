@@ -141,7 +141,9 @@ def decode_keys(draft: Draft, keys: str, before: str, layout: Layout, wrong_keys
         capital = piece.opens and draft.document.writes_capitals()
         spelled = ((draft.spelling(word), channel) for word, channel in words.items())
         options = [
-            draft.option(capitalised(word) if capital else word, channel, piece.opens)
+            draft.option(
+                capitalised(word, draft.lexicon.dotted) if capital else word, channel, piece.opens
+            )
             for word, channel in spelled
         ]
         return options or [draft.option(piece.core, 0.0, piece.opens)]

@@ -20,7 +20,7 @@ from burstlm.predict.channels.pieces import Piece
 from burstlm.predict.channels.prose import prose_of
 from burstlm.predict.channels.rivals import Rivals
 from burstlm.predict.folding import decomposed, key_of, lowered
-from burstlm.predict.writing import capitalised, is_english_i, tokens_of
+from burstlm.predict.writing import capitalised, in_capitals, is_english_i, tokens_of
 
 _WORD = r"[^\W\d_]{1,30}(?:['’][^\W\d_]{1,3})?"
 _CORE = re.compile(rf"""([("'“‘«¿¡\[*]*_?)({_WORD})([.,;:!?…)"'”’»\]*_]*)""")
@@ -163,7 +163,8 @@ class _Channel:
     def _as_typed(self, spelling: str, typed: str) -> str:
         """With the capitals and the kind of apostrophe of what it replaces."""
         if not typed.islower():
-            spelling = spelling.upper() if typed.isupper() else capitalised(spelling)
+            raised = in_capitals if typed.isupper() else capitalised
+            spelling = raised(spelling, self._draft.lexicon.dotted)
         elif self._all_small:
             spelling = spelling.lower()
         return spelling.replace("'", "’") if self._curly else spelling
