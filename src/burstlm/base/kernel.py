@@ -20,7 +20,7 @@ _SOURCES = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from (burstlm[\w.]*) import (\w*)", re.MULTILINE)
 _BASE = Path(__file__).parent
 # The rest of base is never compiled.
-_SEEN_BY_KERNELS = ("arrays", "borrowing", "kernel", "machine", "table")
+_SEEN_BY_KERNELS = ("arrays", "borrowing", "kernel", "machine", "ranking", "table")
 
 
 def kernel(function: Function) -> Function:

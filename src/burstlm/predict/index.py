@@ -9,6 +9,7 @@ import numpy as np
 
 from burstlm.base.arrays import Array, Floats, Ids, Indexes
 from burstlm.base.kernel import inline, kernel
+from burstlm.base.ranking import offer
 from burstlm.base.table import Address, ArrayTable, table_array
 from burstlm.predict.folding import codes_of, decomposed, is_optional, key_of, lowered
 
@@ -144,16 +145,6 @@ def match_weight(index: Address, number: int, spelling: Array) -> float:
             position, weight = position + 1, _LOOSE
         position += 1
     return weight
-
-
-@inline
-def offer(best: Ids, best_scores: Floats, slot: int, score: float | np.float32) -> None:
-    """Put a word that beats the last of a ranked list in its place. Ties go to the earlier."""
-    place = len(best) - 1
-    while place and best_scores[place - 1] < score:
-        best[place], best_scores[place] = best[place - 1], best_scores[place - 1]
-        place -= 1
-    best[place], best_scores[place] = slot, score
 
 
 @kernel

@@ -8,8 +8,9 @@ import numpy as np
 
 from burstlm.base.arrays import Array, Floats, Ids
 from burstlm.base.kernel import kernel
+from burstlm.base.ranking import offer
 from burstlm.base.table import Address, table_array
-from burstlm.predict.index import ORDER, WORD_END, first_from, key_code, narrowed, offer
+from burstlm.predict.index import ORDER, WORD_END, first_from, key_code, narrowed
 
 # Relative weights. There is one way to swap two letters or drop one, and many to add or miss one.
 _SWAPPED, _DROPPED, _WRONG, _EXTRA = 1.0, 0.5, 0.1, 0.1

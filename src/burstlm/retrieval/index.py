@@ -10,6 +10,7 @@ from burstlm.base import threads
 from burstlm.base.arrays import Array, Floats, Ids, Indexes, starts_of
 from burstlm.base.kernel import inline, kernel
 from burstlm.base.messages import progress
+from burstlm.base.ranking import offer
 from burstlm.retrieval.bags import Bags
 from burstlm.retrieval.weights import (
     Weighting,
@@ -115,11 +116,7 @@ def keep_best(scores: Floats, best: Ids, best_scores: Floats) -> None:
     for document in range(len(scores)):
         score = scores[document]
         if score > cutoff:
-            place = len(best) - 1
-            while place and best_scores[place - 1] < score:
-                best[place], best_scores[place] = best[place - 1], best_scores[place - 1]
-                place -= 1
-            best[place], best_scores[place] = document, score
+            offer(best, best_scores, document, score)
             cutoff = best_scores[-1]
 
 

@@ -12,12 +12,13 @@ import numpy as np
 
 from burstlm.base.arrays import Array, Floats
 from burstlm.base.kernel import inline, kernel
+from burstlm.base.ranking import offer
 from burstlm.base.table import Address, ArrayTable, table_array
 from burstlm.decode.decoder import Beam
 from burstlm.predict.channels.english import KEYBOARD, SOUNDS, VOWELS
 from burstlm.predict.channels.letter_tree import BEST_PRIORS, DEPTHS, LETTERS, LINKS, LetterTree
 from burstlm.predict.folding import codes_of, decomposed, key_of
-from burstlm.predict.index import WORD_END, offer
+from burstlm.predict.index import WORD_END
 
 
 class Costs(NamedTuple):
