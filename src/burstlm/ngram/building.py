@@ -65,16 +65,3 @@ def empty_level(size: int, level: int, order: int, upper_bound: bool = False) ->
         spilling.zeros(slots, np.uint32, upper_bound),
         np.zeros(0, np.int64),
     )
-
-
-def build_trie(words: Sequence[Ids], child_starts: Sequence[Indexes]) -> Trie:
-    """From whole levels: each node's word and, below the top level, where its children start."""
-    builder = TrieBuilder([len(level_words) for level_words in words])
-
-    def place(level: int, start: int, stop: int) -> None:
-        starts = child_starts[level][start : stop + 1] if level + 1 < len(words) else None
-        builder.place(level, start, words[level][start:stop], starts)
-
-    for level, level_words in enumerate(words):
-        threads.run(partial(place, level), threads.even_ranges(len(level_words)))
-    return builder.finish()
