@@ -117,7 +117,7 @@ def _options(
 
 def _refuse_empty(arguments: Sequence[str]) -> None:
     """An unset shell variable would otherwise be the path of the whole current folder."""
-    for before, argument in pairwise(arguments) if _GIVEN_TEXT.isdisjoint(arguments[:1]) else ():
+    for before, argument in pairwise(arguments):
         if not argument and before not in ("--prefix", "--title"):
             raise BurstlmError(f"The argument after {before} is empty. Give it, or leave it out.")
 
@@ -132,11 +132,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Windows would pipe a legacy code page, and a file's name need not be Unicode.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        _refuse_empty(sys.argv[1:] if arguments is None else arguments)
+        given = sys.argv[1:] if arguments is None else arguments
+        if takes_paths := _GIVEN_TEXT.isdisjoint(given[:1]):
+            _refuse_empty(given)
         with messages_on_stderr():
-            expand = _GIVEN_TEXT.isdisjoint(sys.argv[1:2])
             try:
-                app(arguments, prog_name="burstlm", windows_expand_args=expand)
+                app(arguments, prog_name="burstlm", windows_expand_args=takes_paths)
             finally:
                 sys.stdout.flush()  # At exit, a closed pipe or a full disk would be a traceback.
     except BrokenPipeError:  # As after `| head`. This is the remedy in the docs of `signal`.
