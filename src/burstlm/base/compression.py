@@ -1,4 +1,4 @@
-"""Writing a file atomically, compressed as its extension says."""
+"""Extensions that mean compression, and writing a file atomically as its own says."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,14 +7,20 @@ from typing import BinaryIO
 
 from burstlm.base.files import PathLike, atomic_write
 
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+
+def plain_suffix(path: Path) -> str:
+    """The extension in small letters, apart from any for compression."""
+    plain = path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
+    return plain.suffix.lower()
 
 
 @contextmanager
 def compressed_write(path: PathLike) -> Iterator[BinaryIO]:
     suffix = Path(path).suffix.lower()
     with atomic_write(path) as file:
-        if suffix not in COMPRESSED_SUFFIXES:
+        if suffix not in _COMPRESSED_SUFFIXES:
             yield file
             return
         from xopen import xopen

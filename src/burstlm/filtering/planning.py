@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from burstlm.base.compression import COMPRESSED_SUFFIXES
+from burstlm.base.compression import plain_suffix
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
 from burstlm.base.urls import as_path, location
@@ -68,7 +68,7 @@ def _record_files(path: PathLike, reading: Reading) -> list[TextFile]:
 
 
 def _require_folder(output: Path, paths: Sequence[PathLike]) -> None:
-    named_as_file = _plain_suffix(output) in (*_JSON_SUFFIXES, ".parquet")
+    named_as_file = plain_suffix(output) in (*_JSON_SUFFIXES, ".parquet")
     if not output.is_dir() and (output.exists() or named_as_file):
         raise BurstlmError(f"{output}: several inputs go to a folder. Give the name of one.")
     for path in paths:
@@ -83,13 +83,8 @@ def _require_same_format(file: TextFile, target: PathLike) -> None:
     if file.format == "parquet" and target == STANDARD_OUTPUT:
         raise BurstlmError(f"{file.name} is Parquet, which is written to a file. Give --output.")
     others = _JSON_SUFFIXES if file.format == "parquet" else (".parquet",)
-    if (suffix := _plain_suffix(as_path(target))) in (*others, *_OTHER_SUFFIXES):
+    if (suffix := plain_suffix(as_path(target))) in (*others, *_OTHER_SUFFIXES):
         raise BurstlmError(
             f"{target}: filter keeps the format of {file.name}, so it cannot write {suffix}. "
             f"End the name in .{file.format}."
         )
-
-
-def _plain_suffix(path: Path) -> str:
-    plain = path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
-    return plain.suffix.lower()

@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from burstlm.base.compression import plain_suffix
 from burstlm.base.container import MAGIC
 from burstlm.base.errors import BurstlmError
 from burstlm.base.files import PathLike
@@ -26,7 +27,6 @@ from burstlm.text.reading import Format, Reading
 Document: TypeAlias = str | Sequence[str] | Sequence[Sequence[str]] | Mapping[str, Any]
 Source: TypeAlias = PathLike | Iterable[os.PathLike[str] | Document]
 
-_COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 _FORMATS: dict[str, Format] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
@@ -132,11 +132,10 @@ def _files_at(path: PathLike | TextFile, reading: Reading) -> Iterator[TextFile]
 
 
 def _text_file(path: Path, reading: Reading) -> TextFile:
-    plain = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
-    named = _FORMATS.get(plain.suffix.lower())
+    suffix = plain_suffix(path)
     return TextFile(
         location(path),
-        reading.format or named or ("text" if plain.suffix else _unnamed_format(reading)),
+        reading.format or _FORMATS.get(suffix) or ("text" if suffix else _unnamed_format(reading)),
     )
 
 
